@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from auditor import encoder, schemes
@@ -21,6 +21,8 @@ from auditor.sentences import IgnoredText, Prose, split
 DEFAULT_ALPHA = 1e-4
 BATCH_CHARACTERS = 120_000
 BATCH_ITEMS = 1000
+
+Encoders = Callable[[encoder.EncoderId], encoder.Encoder]
 
 
 class Auditor:
@@ -43,7 +45,7 @@ class Auditor:
         sampler: Sampler | None = None,
         reading: ReadOptions | None = None,
         decoys: int = 0,
-        encoders: Callable[[encoder.EncoderId], encoder.Encoder] | None = None,
+        encoders: Encoders | None = None,
     ) -> None:
         self.keys = tuple({key.fingerprint: key for key in keys}.values())
         if not self.keys:
@@ -87,13 +89,14 @@ class Auditor:
 
     def examine(self, items: Iterable[Item]) -> Iterator[Examination | Ignored]:
         """As `scan`, for documents that are already read, and with all that a report needs."""
-        return in_batches(items, self.examine_batch, _share if self.sampler is None else lambda _: 1.0)
+        # Each stream has its own memory, or its speed would tell one caller what another had sent.
+        encoders = cache(lambda identity: encoder.Remembering(self._encoder(identity)))
+        work = partial(self._examine, encoders=encoders)
+        return in_batches(items, work, _share if self.sampler is None else lambda _: 1.0)
 
     def examine_batch(self, items: Sequence[Item]) -> list[Examination | Ignored]:
         """Examine these together, on the caller's thread."""
-        prepared = [self.prepare(item) for item in items]
-        judged = iter(self._judge([each for each in prepared if isinstance(each, Prose)]))
-        return [next(judged) if isinstance(each, Prose) else each for each in prepared]
+        return self._examine(items, self._encoder)
 
     def prepare(self, item: Item) -> Prose | Examination | Ignored:
         """The sentences to test, or else the result, where none can be."""
@@ -113,15 +116,20 @@ class Auditor:
             )
         return prose
 
-    def _judge(self, proses: list[Prose]) -> list[Examination]:
-        screen = schemes.Batch(self._encoder, "exact" if self.exact else "screen", self.sampler)
+    def _examine(self, items: Sequence[Item], encoders: Encoders) -> list[Examination | Ignored]:
+        prepared = [self.prepare(item) for item in items]
+        judged = iter(self._judge([each for each in prepared if isinstance(each, Prose)], encoders))
+        return [next(judged) if isinstance(each, Prose) else each for each in prepared]
+
+    def _judge(self, proses: list[Prose], encoders: Encoders) -> list[Examination]:
+        screen = schemes.Batch(encoders, "exact" if self.exact else "screen", self.sampler)
         try:
             return self._panel.judge(proses, screen) if proses else []
         except Exception as error:
             if isinstance(error, AuditorError | OSError) and not isinstance(error, DocumentError):
                 raise
             if len(proses) > 1:
-                return [self._judge([prose])[0] for prose in proses]
+                return [self._judge([prose], encoders)[0] for prose in proses]
             # An unforeseen error's own words might quote the key, so only its kind is given.
             reason = (
                 str(error)

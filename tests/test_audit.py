@@ -162,3 +162,26 @@ def test_a_wrong_call_is_refused(tiny_key):
         Auditor([])
     with pytest.raises(UsageError, match="Alpha"):
         Auditor([tiny_key], alpha=float("nan"))
+
+
+def test_a_stream_encodes_a_repeated_sentence_once_and_shares_nothing_with_the_next(tiny_key, unmarked_text):
+    encoder, answered = tiny.TinyEncoder(), threading.Semaphore(0)
+    auditor = Auditor([tiny_key], encoders=lambda _: encoder)
+
+    def a_batch_each():
+        for _ in range(3):
+            yield Document("post", unmarked_text)
+            answered.acquire(timeout=20)
+
+    for streams in (1, 2):
+        findings = set()
+        for result in auditor.examine(a_batch_each()):
+            findings.add(result.finding)
+            answered.release()
+        assert (len(findings), len(encoder.seen)) == (1, 14 * streams)
+
+
+def test_without_a_screen_a_detected_text_is_encoded_once(tiny_key):
+    encoder = tiny.TinyEncoder()
+    assert audit([tiny_key], tiny.marked(tiny_key, 12), encoder).verdict == "detected"
+    assert len(encoder.seen) == 12

@@ -48,6 +48,10 @@ class Batch:
             self.cut.update(text for text, cut in zip(new, encoded.cut, strict=True) if cut)
             if encoded.precision == "screen":
                 self._screens.add(encoder)
+            else:  # also where a screen was asked for, and there is none
+                self._vectors.setdefault((encoder, "exact"), {}).update(
+                    zip(new, encoded.vectors, strict=True)
+                )
         shape = (-1, encoder.dimension)
         return [np.array([known[text] for text in group], np.float32).reshape(shape) for group in groups]
 
