@@ -70,3 +70,7 @@ class Finding:
             "notes": tuple(Note(**note) for note in fields["notes"]),
         }
         return cls(**fields | nested)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

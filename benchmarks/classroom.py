@@ -7,7 +7,6 @@ import hashlib
 import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -20,6 +19,7 @@ from auditor.reporting import Report
 from auditor.sentences import split
 from benchmarks import data, office
 from benchmarks.tables import publish, table
+from benchmarks.workloads import timed
 
 WORDS = 1000
 LONG = 10  # essays in the shorter of the two long documents
@@ -99,12 +99,6 @@ def zipped(folder, names, path):
         for name in names:
             archive.write(folder / name, name)
     return path
-
-
-def timed(work):
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
 
 
 def command_seconds(path, scratch):

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +12,11 @@ from benchmarks.cluster import local_cluster
 from benchmarks.data import parser
 from benchmarks.serving import AUDITOR, play, serving
 from benchmarks.tables import publish, table
-from benchmarks.workloads import ESSAY, POST, documents, fresh_key, write_jsonl
+from benchmarks.workloads import ESSAY, POST, documents, fresh_key, timed, write_jsonl
 
 CLIENTS = 32
 COMMAND = "`python -m benchmarks.interfaces --data FOLDER`"
 CORE_HOUR = 0.04  # dollars: an assumed price, to scale from
-
-
-def timed(work, *arguments):
-    start = time.perf_counter()
-    result = work(*arguments)
-    return time.perf_counter() - start, result
 
 
 def command(path, key, *options):

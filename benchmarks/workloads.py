@@ -1,6 +1,7 @@
-"""Unmarked posts, essays and a book, cut from the web texts, and a fresh key to scan them with."""
+"""Unmarked posts, essays and a book, cut from the web texts, a fresh key to scan them with, and a timer."""
 
 import json
+import time
 
 from auditor.schemes.pmark import new_key
 from benchmarks.data import records
@@ -23,3 +24,9 @@ def write_jsonl(path, listed):
 def fresh_key(folder):
     new_key(4).save(path := folder / "fresh.key")
     return path
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - start, result

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from auditor.cli.options import FILE, load_keys
+from auditor.finding import counted
 from auditor.reporting import terminal_text
 from auditor.reporting.evidence import Evidence, well_formed
-from auditor.reporting.figures import counted
 from auditor.reporting.recompute import P_VALUE_FACTOR, PASSAGE_OVERLAP, Comparison
 from auditor.reporting.signing import load_public_key
 

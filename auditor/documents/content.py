@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from auditor.documents.document import Region
-from auditor.finding import Note
+from auditor.finding import Note, counted
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,6 @@ class Content:
     page_starts: tuple[int, ...] = ()
     links: tuple[str, ...] = ()  # targets that the text does not spell out
     attachments: tuple[Attachment, ...] = ()
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def hidden_note(characters: int) -> tuple[Note, ...]:

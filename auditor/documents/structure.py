@@ -10,9 +10,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from auditor.documents.content import counted
 from auditor.documents.document import Region, RegionKind
-from auditor.finding import Note
+from auditor.finding import Note, counted
 
 # "indented" is a quotation unless most of the text is indented. None is prose.
 Kind = RegionKind | Literal["indented"] | None

@@ -27,7 +27,3 @@ def odds(chance: float) -> str:
     tries = int(1 / max(Decimal(str(chance)), Decimal("1e-9")))
     names = {10**power: name for power, name in _NAMED.items()}
     return f"1 in {names.get(tries, f'{tries:,}')}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,9 +11,9 @@ from typing import Any, BinaryIO, Protocol
 
 from auditor.documents import Ignored
 from auditor.examination import Examination
-from auditor.finding import Finding, Verdict
+from auditor.finding import Finding, Verdict, counted
 from auditor.reporting.caveats import key_warnings, unusual_notes, within_chance
-from auditor.reporting.figures import counted, rounded_up
+from auditor.reporting.figures import rounded_up
 from auditor.reporting.inert import cell_text, terminal_text
 from auditor.reporting.spool import Spool
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from auditor.finding import counted
 from auditor.reporting import figures
 from auditor.reporting.inert import page_text, terminal_text
 from auditor.version import __version__
@@ -33,7 +34,7 @@ def _environment() -> "Environment":
     environment.filters.update(
         line=terminal_text,
         text=page_text,
-        counted=figures.counted,
+        counted=counted,
         exponent=figures.exponent,
         odds=figures.odds,
         power_of_ten=figures.power_of_ten,

@@ -18,9 +18,10 @@ from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes.batch import Batch, Vectors
 from auditor.schemes.common.config import MAX_SECRET, Config
-from auditor.schemes.common.detector import CountingDetector, trials_needed, z_score
+from auditor.schemes.common.detector import CountingDetector, z_score
 from auditor.schemes.common.generator import PUBLISHED_PRIME, SEEDS, Shuffles
 from auditor.schemes.common.search import Flags, Floats, Hits, Ints, Trials, latest_equal, scrambled
+from auditor.schemes.length import too_few_sentences, trials_needed
 from auditor.sentences import Prose
 
 MAX_BINS = 1024
@@ -91,10 +92,7 @@ class BinDetector(CountingDetector):
 
     def too_short(self, prose: Prose, alpha: float) -> str | None:
         bins, valid = self._valid.shape
-        needed = 1 + trials_needed(alpha, np.log2(bins / valid))
-        if (distinct := len({sentence.text for sentence in prose.sentences})) >= needed:
-            return None
-        return f"The test needs at least {needed} different sentences, and this text has {distinct}."
+        return too_few_sentences(prose, 1 + trials_needed(alpha, np.log2(bins / valid)))
 
     def trials(self, proses: Sequence[Prose], batch: Batch) -> list[Trials]:
         groups = [[sentence.text for sentence in prose.sentences] for prose in proses]

@@ -51,11 +51,6 @@ class CountingDetector(ABC):
         return [known[prose] for prose in proses]
 
 
-def trials_needed(alpha: float, bits_each: float) -> int:
-    """As for PMark: a perfect fit must pass alpha with two bits to spare."""
-    return int(np.ceil((2 - np.log2(alpha)) / bits_each))
-
-
 def z_score(hits: Flags | Hits, share: float, *, draws: int = 1, extra_variance: float = 0) -> float | None:
     """The makers' statistic, in which every repeat counts."""
     if not (count := len(hits) * draws):

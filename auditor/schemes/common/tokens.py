@@ -19,8 +19,9 @@ from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes.batch import Batch
 from auditor.schemes.common.config import Config, optional
-from auditor.schemes.common.detector import CountingDetector, trials_needed
+from auditor.schemes.common.detector import CountingDetector
 from auditor.schemes.common.search import Ints, Trials
+from auditor.schemes.length import trials_needed
 from auditor.sentences import Prose, running_text
 
 MAX_WIDTH = 32

@@ -12,6 +12,7 @@ from auditor.keys import Key
 from auditor.private import cache_folder
 from auditor.resampling import Pools
 from auditor.schemes.batch import Batch
+from auditor.schemes.length import too_few_sentences, trials_needed
 from auditor.schemes.pmark import beliefs, marking, online, passages, statistic
 from auditor.schemes.pmark.payload import Payload
 from auditor.schemes.pmark.published import published_z
@@ -36,10 +37,7 @@ class PMarkDetector:
         self.notes = self._key.notes
 
     def too_short(self, prose: Prose, alpha: float) -> str | None:
-        needed = int(np.ceil((2 - np.log2(alpha)) / self._key.channels))
-        if (distinct := len({sentence.text for sentence in prose.sentences})) >= needed:
-            return None
-        return f"The test needs at least {needed} different sentences, and this text has {distinct}."
+        return too_few_sentences(prose, trials_needed(alpha, self._key.channels))
 
     def score(self, proses: Sequence[Prose], batch: Batch, alpha: float) -> list[Score]:
         texts = self._read(proses, batch)

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pypdfium2 as pdfium
 
-from auditor.documents.content import Content, counted, hidden_note
+from auditor.documents.content import Content, hidden_note
 from auditor.documents.formats import REFUSED
 from auditor.documents.options import Limits
 from auditor.documents.readers.pdf.flow import flowing_text
 from auditor.documents.readers.pdf.layout import without_running_heads
 from auditor.documents.readers.pdf.words import Page, read_page
 from auditor.errors import DocumentError
-from auditor.finding import Note
+from auditor.finding import Note, counted
 
 _WHAT_TO_DO = "Ask for the original document, or run OCR on it (with OCRmyPDF, say) and scan the result."
 
