@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from auditor.encoder import DEFAULT_ENCODER, Encoded, identify, load
+from auditor.encoder import DEFAULT_ENCODER, Encoded, identify, load, profiles
 from auditor.private import cache_folder
 from auditor.schemes.pmark import import_key
 
@@ -41,7 +41,7 @@ def _encoder(identity):
 def vectors(sentences, identity=None, precision="exact"):
     """[sentence, dimension]."""
     identity = identity or identify(DEFAULT_ENCODER)
-    name = identity.sha256 if precision == "exact" else f"{identity.sha256}-{precision}"
+    name = identity.sha256 if precision == "exact" else Path(profiles.find(identity).screen).stem
     with closing(sqlite3.connect(cache_folder("benchmarks") / f"{name}.db", timeout=600)) as store:
         store.execute("create table if not exists vectors (text primary key, vector)")
         find = "select vector from vectors where text = ?"

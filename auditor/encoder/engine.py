@@ -14,7 +14,7 @@ from auditor.encoder.protocol import Encoded, Encoder, EncoderId
 from auditor.encoder.workers import Workers
 from auditor.finding import Precision
 
-BATCH_TOKENS = {"cpu": 384, "cuda": 8192}
+BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
 PATIENCE_PER_TOKEN = 1e-3  # seconds; several times what a token takes
 
 

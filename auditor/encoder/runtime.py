@@ -39,13 +39,15 @@ def check_device(device: str) -> None:
         )
 
 
-def open_session(graph: bytes, folder: Path, device: str = "cpu") -> Any:
+def open_session(graph: bytes, folder: Path, device: str = "cpu", *, optimize: bool = True) -> Any:
     """A session that maps its weights from `folder`, and computes on whichever threads call it."""
     runtime = _onnxruntime()
     options = runtime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
+    if not optimize:
+        options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
     providers: list[Any] = ["CPUExecutionProvider"]
     if device == "cuda":

@@ -68,12 +68,22 @@ def fetch(identity: EncoderId) -> Path:
     if not profile.built_in:
         check(profile, profile.files)
     elif not all(intact(profile, name) for name in profile.files):
-        with staging(profile) as drafts:
-            for name in profile.files:  # the screen's weights come last, as they are made from the others
-                if not intact(profile, name):
-                    (_quantize if name == profile.screen else _download)(profile, drafts / name)
-                    admit(profile, drafts, [name])
+        try:
+            _complete(profile)
+        except OSError as error:
+            raise UsageError(
+                f"Could not complete the encoder in {profile.folder}: {error.strerror}. "
+                "Run `auditor model fetch` once with the right and the room to write there."
+            ) from error
     return profile.folder
+
+
+def _complete(profile: Profile) -> None:
+    with staging(profile) as drafts:
+        for name in profile.files:  # the screen's weights come last, as they are made from the others
+            if not intact(profile, name):
+                (_quantize if name == profile.screen else _download)(profile, drafts / name)
+                admit(profile, drafts, [name])
 
 
 def _download(profile: Profile, draft: Path) -> None:
@@ -91,6 +101,7 @@ def _download(profile: Profile, draft: Path) -> None:
 
 
 def _quantize(profile: Profile, draft: Path) -> None:
-    recipe = open_session((GRAPHS / "recipe.onnx").read_bytes(), profile.folder)
+    # The optimiser would work out the whole graph as constants, and hold every step of it at once.
+    recipe = open_session((GRAPHS / "recipe.onnx").read_bytes(), profile.folder, optimize=False)
     with draft.open("wb") as file:
         file.writelines(recipe.run(None, {}))

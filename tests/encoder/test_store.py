@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 from dataclasses import replace
@@ -42,6 +43,24 @@ def test_fetch_repairs_only_the_damaged_file(hub):
     del hub["tokenizer.json"]
     fetch(identify(DEFAULT_ENCODER))
     assert (folder / "model.safetensors").read_bytes() == b"published weights"
+
+
+def test_a_new_screen_is_made_from_the_cached_weights_without_a_download(hub):
+    folder = fetch(identify(DEFAULT_ENCODER))
+    hub.clear()
+    (folder / "s.bin").rename(folder / "older.bin")
+    fetch(identify(DEFAULT_ENCODER))
+    assert (folder / "s.bin").read_bytes() == b"int8"
+
+
+def test_a_read_only_cache_that_lacks_a_file_says_what_to_run(hub, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    (fetch(identify(DEFAULT_ENCODER)) / "s.bin").unlink()
+    monkeypatch.setattr("filelock.FileLock.acquire", refuse)
+    with pytest.raises(UsageError, match=r"Read-only file system.*auditor model fetch"):
+        fetch(identify(DEFAULT_ENCODER))
 
 
 def test_an_unknown_encoder_says_how_to_add_it(new_machine):

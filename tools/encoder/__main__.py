@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper
+from transformers import MPNetModel
 
 from auditor.encoder import profiles, runtime, store
 from auditor.encoder.protocol import EncoderId
@@ -32,14 +33,14 @@ def files(folder, sentences):
         hf_hub_download(profiles.DEFAULT_ENCODER, name, revision=REVISION, local_dir=folder)
     weights = Weights.from_safetensors(folder / profiles.PUBLISHED_WEIGHTS)
     tokenizer = runtime.open_tokenizer(folder / profiles.TOKENIZER, mpnet.MAX_TOKENS)
-    screen = Screen(weights, folder, calibrate(weights, folder, runtime.tokenize(tokenizer, sentences)[0]))
+    model = MPNetModel.from_pretrained(profiles.DEFAULT_ENCODER, revision=REVISION)
+    screen = Screen(weights, folder, tokenizer, calibrate(model, tokenizer, sentences))
 
     hashes = {name: store.sha256(folder / name) for name in published}
     hashes[screen.weights.name] = screen.sha256
     identity = EncoderId(profiles.DEFAULT_ENCODER, REVISION, hashes[profiles.PUBLISHED_WEIGHTS], mpnet.WIDTH)
-    exact, vectors, *_ = mpnet.exact(weights)
     return {
-        profiles.EXACT_GRAPH: exact.serialize(mpnet.INPUTS, [vectors]),
+        profiles.EXACT_GRAPH: mpnet.exact(weights),
         "screen.onnx": screen.graph,
         "recipe.onnx": screen.recipe,
         "probe.onnx": probe(),
@@ -53,7 +54,7 @@ def main():
     texts = data.records(data.parser(__doc__).parse_args().data, "human")[:CALIBRATION_TEXTS]
     sentences = [text["text"][start:end] for text in texts for start, end in text["sentence_spans"]]
     with tempfile.TemporaryDirectory() as scratch:
-        for name, content in files(Path(scratch), sentences[::2] + UNUSUAL).items():
+        for name, content in files(Path(scratch), sentences + UNUSUAL).items():
             (profiles.GRAPHS / name).write_bytes(content)
 
 

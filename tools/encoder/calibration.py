@@ -1,11 +1,16 @@
-"""What the exact encoder's activations look like on ordinary text."""
+"""What the published model does on ordinary text, and how much each neuron matters to its vectors."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 import numpy as np
+import torch
 
-from auditor.encoder.runtime import batches, open_session, padded
-from tools.encoder import mpnet
+from auditor.encoder.runtime import batches, open_session, padded, tokenize
+from tools.encoder.graph import Graph
+from tools.encoder.mpnet import INPUTS, LAYERS, Layer
+from tools.encoder.neurons import Neurons
+from tools.encoder.tokens import Roles
 
 # Web prose alone would leave the ranges too narrow for these.
 UNUSUAL = [
@@ -29,35 +34,82 @@ UNUSUAL = [
 ]
 
 
-@dataclass
-class Range:
-    """Of one matrix product's input, for each of its columns."""
+class Columns:
+    """Of one matrix product's input."""
 
-    low: np.ndarray
-    high: np.ndarray
-    mean: np.ndarray
-    end_mark: np.ndarray  # the mean at </s>
+    def __init__(self):
+        self.low, self.high, self._total, self._count = np.inf, -np.inf, 0.0, 0
+
+    def observe(self, x):
+        self.low, self.high = np.minimum(self.low, x.min(0)), np.maximum(self.high, x.max(0))
+        self._total, self._count = self._total + x.sum(0, np.float64), self._count + len(x)
+
+    @property
+    def mean(self):
+        return self._total / self._count
 
 
 @dataclass
 class Calibration:
-    ranges: dict[str, Range]
-    last_variance: np.ndarray  # within a sentence, of each neuron's input in the last layer
+    inputs: dict = field(default_factory=lambda: defaultdict(Columns))  # by the product's name
+    neurons: dict = field(default_factory=lambda: defaultdict(Neurons))  # by layer and group of tokens
+    marks: dict = field(default_factory=lambda: defaultdict(list))  # by layer: [sentence, mark, width]
+
+    def fixed_marks(self, number):
+        """[mark, width]: the state in which each mark usually enters a layer."""
+        return np.median(np.concatenate(self.marks[number]), axis=0)
 
 
-def calibrate(weights, folder, tokens):
-    g, _, inputs, outputs = mpnet.exact(weights)
-    last = outputs[mpnet.Layer(mpnet.LAYERS - 1).up]
-    taps = list(dict.fromkeys(inputs.values()))
-    session = open_session(g.serialize(mpnet.INPUTS, [*taps, last]), folder)
-    ranges = {tap: Range(np.inf, -np.inf, 0.0, 0.0) for tap in taps}
-    variance, count = 0.0, sum(map(len, tokens))
-    for batch in batches([len(ids) for ids in tokens], 1, 256):
-        *activations, neurons = session.run(None, padded([tokens[index] for index in batch]))
-        ends = np.cumsum([len(tokens[index]) for index in batch])
-        for seen, x in zip(ranges.values(), activations, strict=True):
-            seen.low, seen.high = np.minimum(seen.low, x.min(0)), np.maximum(seen.high, x.max(0))
-            seen.mean += x.sum(0) / count
-            seen.end_mark += x[ends - 1].sum(0) / len(tokens)
-        variance += sum(part.var(0) * len(part) for part in np.split(neurons, ends[:-1])) / count
-    return Calibration({name: ranges[tap] for name, tap in inputs.items()}, variance)
+def trace(model, feed, rng):
+    """Each linear layer's input and output, and the gradient at each layer's neurons.
+
+    The gradient is that of a random signed sum of the unit vector. So the mean square of
+    gradient × change is the squared distance by which a small change moves the vector.
+    """
+    inputs, outputs = {}, {}
+
+    def record(name):
+        def hook(_, given, result):
+            inputs[name], outputs[name] = given[0], result
+
+        return hook
+
+    linear = [(name, part) for name, part in model.named_modules() if isinstance(part, torch.nn.Linear)]
+    hooks = [part.register_forward_hook(record(name)) for name, part in linear]
+    feed = {name: torch.from_numpy(array) for name, array in feed.items()}
+    states = model(**feed).last_hidden_state
+    for hook in hooks:
+        hook.remove()
+    vectors = torch.nn.functional.normalize((states * feed["attention_mask"][..., None]).sum(1))
+    probed = (vectors * torch.from_numpy(rng.choice([-1.0, 1.0], vectors.shape))).sum()
+    taps = {layer.down: inputs[layer.down] for layer in map(Layer, range(LAYERS))}
+    gradients = dict(zip(taps, torch.autograd.grad(probed, list(taps.values())), strict=True))
+    return [{name: x.detach().numpy() for name, x in each.items()} for each in (inputs, outputs, gradients)]
+
+
+def calibrate(model, tokenizer, sentences):
+    tokens, _ = tokenize(tokenizer, sentences)
+    seen, rng, g = Calibration(), np.random.default_rng(0), Graph(None)
+    roles = Roles(g, tokenizer)
+    masks = [roles.marks, roles.shares, *(mask for number in range(LAYERS) for mask in roles.groups(number))]
+    masks = list(dict.fromkeys(masks))
+    session = open_session(g.serialize(INPUTS, masks), ".")
+    for batch in batches([len(ids) for ids in tokens], 1, 512):
+        feed = padded([tokens[index] for index in batch])
+        where = dict(zip(masks, session.run(None, feed), strict=True))
+        inputs, outputs, gradients = trace(model, feed, rng)
+        for number in range(LAYERS):
+            layer, groups = Layer(number), [where[mask] for mask in roles.groups(number)]
+            states = inputs[layer.query][where[roles.marks]]
+            seen.marks[number].append(states.reshape(-1, Roles.MARKS, states.shape[-1]))
+            seen.inputs[layer.query].observe(inputs[layer.query][feed["attention_mask"] > 0])
+            for name in (layer.mix, layer.up):
+                seen.inputs[name].observe(inputs[name][np.any(groups, axis=0)])
+            before, after, gradient = outputs[layer.up], inputs[layer.down], gradients[layer.down]
+            if number == LAYERS - 1:  # these neurons go from a part's mean input to its mean output
+                shares = where[roles.shares]
+                before, after, gradient = shares @ before, shares @ after, (shares > 0) @ gradient
+                groups = [shares.any(2)]
+            for group, mask in enumerate(groups):
+                seen.neurons[number, group].observe(before[mask], after[mask], gradient[mask])
+    return seen

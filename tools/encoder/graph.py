@@ -7,7 +7,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 OPSETS = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-RUNTIME_OPERATORS = {"FusedMatMul", "Gelu", "MatMulIntegerToFloat"}
+RUNTIME_OPERATORS = {"FusedMatMul", "Gelu", "MatMulIntegerToFloat", "QuickGelu"}
 FLOAT, INT8, INT64 = TensorProto.FLOAT, TensorProto.INT8, TensorProto.INT64
 
 
@@ -27,6 +27,14 @@ class Graph:
             return output
 
         return node
+
+    def split(self, rows, sizes, count):
+        outputs = [f"n{len(self.nodes)}.{part}" for part in range(count)]
+        self.nodes.append(helper.make_node("Split", [rows, sizes], outputs))
+        return outputs
+
+    def last_columns(self, matrix, count):
+        return self.Slice(matrix, [-count], [np.iinfo(np.int64).max], [1])
 
     def constant(self, value):
         array = np.asarray(value)

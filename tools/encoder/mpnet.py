@@ -10,6 +10,7 @@ HEAD_WIDTH = WIDTH // HEADS
 PAD_ID = 1
 EPSILON = 1e-5
 WORDS, POSITIONS = "embeddings.word_embeddings.weight", "embeddings.position_embeddings.weight"
+DISTANCE_BIAS = "encoder.relative_attention_bias.weight"
 INPUTS = [
     helper.make_tensor_value_info(name, INT64, ["sentence", "token"])
     for name in ("input_ids", "attention_mask")
@@ -34,20 +35,33 @@ def distance_buckets():
     return 16 * (signed > 0) + np.where(distance < 8, distance, np.minimum(far, 15))
 
 
+def attention_bias(g, by_bucket):
+    """[sentence, head, query, key]: what distance adds to a score, and what hides the padding."""
+    steps = g.Range(0, g.Gather(g.Shape("input_ids"), 1), 1)
+    distances = g.Add(g.Sub(steps, g.Unsqueeze(steps, [1])), MAX_TOKENS - 1)
+    bias = g.Transpose(g.Gather(by_bucket, g.Gather(distance_buckets(), distances)), perm=[2, 0, 1])
+    padding = g.Mul(g.Cast(g.Sub("attention_mask", 1), to=FLOAT), 1e30)
+    return g.Add(bias, g.Unsqueeze(padding, [1, 2]))
+
+
 class Layout:
     """Moves between packed rows and the padded [sentence, token] grid that attention needs.
 
-    `kept` marks the tokens that get a row. Any other place in the grid reads row `spare`.
+    Each of `groups` marks tokens that get a row, and their rows follow each other in that order.
+    Any other place in the grid reads the row that `spare` names for it.
     """
 
-    def __init__(self, g, kept, spare, distance_bias):
-        self.g = g
+    def __init__(self, g, groups, spare, bias):
+        self.g, self._bias = g, bias
         shape = g.Shape("input_ids")
         length = g.Gather(shape, 1)
-        flat = g.Reshape(kept, [-1])
-        self.places = g.Reshape(g.NonZero(flat), [-1])
-        self.rows = g.Reshape(g.Add(g.Mul(g.Sub(g.CumSum(flat, 0), 1 + spare), flat), spare), shape)
-        self.weights = g.Unsqueeze(g.Cast(kept, to=FLOAT), [2])
+        places = [g.Reshape(g.NonZero(g.Reshape(group, [-1])), [-1]) for group in groups]
+        self.sizes = g.Concat(*map(g.Shape, places), axis=0)
+        self.places = g.Concat(*places, axis=0)
+        numbers = g.Range(0, g.Size(self.places), 1)
+        self.rows = g.Reshape(
+            g.ScatterElements(g.Reshape(g.Expand(spare, shape), [-1]), self.places, numbers), shape
+        )
 
         # Seen as rows of one head each, tokens are padded and split into heads by a single gather.
         heads = np.arange(HEADS)
@@ -56,12 +70,6 @@ class Layout:
             g.Mul(g.Div(self.places, length), g.Mul(length, HEADS)), g.Mod(self.places, length)
         )
         self._from_heads = g.Add(g.Unsqueeze(first_heads, [1]), g.Mul(length, heads))
-
-        steps = g.Range(0, length, 1)
-        distances = g.Add(g.Sub(steps, g.Unsqueeze(steps, [1])), MAX_TOKENS - 1)
-        bias = g.Transpose(g.Gather(distance_bias, g.Gather(distance_buckets(), distances)), perm=[2, 0, 1])
-        padding = g.Mul(g.Cast(g.Sub("attention_mask", 1), to=FLOAT), 1e30)
-        self._bias = g.Add(bias, g.Unsqueeze(padding, [1, 2]))
 
     def packed(self, grid):
         return self.g.Gather(self.g.Reshape(grid, [-1]), self.places)
@@ -83,29 +91,27 @@ class Layout:
         g = self.g
         return g.Reshape(g.Gather(g.Reshape(heads, [-1, HEAD_WIDTH]), self._from_heads), [-1, WIDTH])
 
-    def total(self, grid):
-        """The sum over each sentence. A running sum adds in one order, however long the padding."""
-        g = self.g
-        return g.Gather(g.CumSum(g.Mul(grid, self.weights), 1), -1, axis=1)
+
+def total(g, grid):
+    """The sum over each sentence. A running sum adds in one order, however long the padding."""
+    real = g.Unsqueeze(g.Cast("attention_mask", to=FLOAT), [2])
+    return g.Gather(g.CumSum(g.Mul(grid, real), 1), -1, axis=1)
 
 
 def exact(weights):
-    """The graph, its output, and for calibration the input and output of each matrix product."""
-    g, inputs, outputs = Graph(weights), {}, {}
+    g = Graph(weights)
 
     def product(x, name):
-        inputs[name] = x
-        outputs[name] = g.Gemm(x, g.stored(f"{name}.weight"), g.stored(f"{name}.bias"), transB=1)
-        return outputs[name]
+        return g.Gemm(x, g.stored(f"{name}.weight"), g.stored(f"{name}.bias"), transB=1)
 
     def norm(x, name):
         return g.LayerNormalization(x, g.stored(f"{name}.weight"), g.stored(f"{name}.bias"), epsilon=EPSILON)
 
-    layout = Layout(g, "attention_mask", 0, g.stored("encoder.relative_attention_bias.weight"))
+    layout = Layout(g, ["attention_mask"], 0, attention_bias(g, g.stored(DISTANCE_BIAS)))
     words = g.Gather(g.stored(WORDS), layout.packed("input_ids"))
     x = norm(g.Add(words, g.Gather(g.stored(POSITIONS), layout.positions())), "embeddings.LayerNorm")
     for layer in map(Layer, range(LAYERS)):
         heads = layout.attend(*(product(x, name) for name in (layer.query, layer.key, layer.value)))
         x = norm(g.Add(product(layout.joined(heads), layer.mix), x), layer.first_norm)
         x = norm(g.Add(product(g.Gelu(product(x, layer.up)), layer.down), x), layer.second_norm)
-    return g, layout.total(g.Gather(x, layout.rows)), inputs, outputs
+    return g.serialize(INPUTS, [total(g, g.Gather(x, layout.rows))])

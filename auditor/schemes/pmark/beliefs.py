@@ -22,11 +22,14 @@ TYPICAL_LIKENESS = 0.4
 BLOCK = 64  # sentences at a time, so that a book takes linear time
 
 # The standard deviation of a cosine's error, from rounding in the generator or from the int8 screen.
-EXACT_ERROR, SCREEN_ERROR = 0.0005, 0.0035
+EXACT_ERROR, SCREEN_ERROR = 0.0005, 0.0047
 REFERENCE_DIMENSION = 768  # cosines with a random direction shrink as one over the dimension's root
 
 
-def ratios(vectors: NDArray[np.float32], pivots: NDArray[np.float32], error: float = EXACT_ERROR) -> Ratios:
+def ratios(
+    vectors: NDArray[np.float32], pivots: NDArray[np.float32], error: float | Floats = EXACT_ERROR
+) -> Ratios:
+    """`error` is one for all, or [sentence, 1]."""
     cosines = (vectors @ pivots).astype(np.float64) * np.sqrt(len(pivots) / REFERENCE_DIMENSION)
     lean = COSINE[:, None, None] * cosines - BASELINE[:, None, None] * _baselines(vectors, cosines)
     positive, sign, doubt = _logistic(1.7 * cosines / error), SIGN[:, None, None], DOUBT[:, None, None]

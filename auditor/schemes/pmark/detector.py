@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from auditor.private import cache_folder
 from auditor.resampling import Pools
 from auditor.schemes.batch import Batch
 from auditor.schemes.length import too_few_sentences, trials_needed
-from auditor.schemes.pmark import beliefs, marking, online, passages, statistic
+from auditor.schemes.pmark import beliefs, marking, online, passages, screening, statistic
 from auditor.schemes.pmark.payload import Payload
 from auditor.schemes.pmark.published import published_z
 from auditor.schemes.pmark.readings import Cut, cuts
@@ -43,12 +44,16 @@ class PMarkDetector:
         texts = self._read(proses, batch)
         screened = batch.screened(self._key.encoder)
         fits = statistic.log_ratios([text.readings for text in texts], self._rows[None])
+        look_above, recheck_above = screening.thresholds(alpha)
+        near = screened & (fits[:, 0] > look_above)
+        looks = [self._second_look(text, batch) for text in compress(texts, near)]
+        fits[near] = statistic.log_ratios(looks, self._rows[None])
         scores = []
         for prose, text, seen in zip(proses, texts, fits, strict=True):
             p_value = (statistic.bound(seen) if screened else self._p_values(text, seen, alpha))[0]
             # The paper's sentence 0 is the prompt.
             z = published_z((text.cosines - text.medians)[0 if prose.document.prompt else 1 :], self._rows)
-            recheck = screened and seen[0] > statistic.recheck_above(alpha)
+            recheck = screened and seen[0] > recheck_above
             scores.append(Score(float(p_value), z, self._notes(prose), screened, bool(recheck)))
         return scores
 
@@ -104,6 +109,20 @@ class PMarkDetector:
             if pools := batch.pools(prose, key.sampling):
                 self._add_resampled(texts[-1], pools, batch)
         return texts
+
+    def _second_look(self, text: _Text, batch: Batch) -> list[Reading]:
+        key = self._key
+
+        def reading(cut: Cut) -> Reading:
+            (screened,) = batch.vectors(key.encoder, [cut.texts], may_screen=True)
+            vectors, errors = screening.second_look(
+                screened,
+                key.pivots,
+                lambda some: batch.vectors(key.encoder, [[cut.texts[i] for i in some]])[0],
+            )
+            return Reading(beliefs.ratios(vectors, key.pivots, errors), cut.opens)
+
+        return [reading(cut) for cut in text.cuts]
 
     def _add_resampled(self, text: _Text, pools: Pools, batch: Batch) -> None:
         """One more reading. Those without the LLM stay, for a wrong model or a disturbed context."""

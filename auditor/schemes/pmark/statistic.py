@@ -89,14 +89,5 @@ def p_values(
     return np.where(wanted, sharp, plain)
 
 
-def recheck_above(alpha: float) -> float:
-    """The screened log ratio past which exact vectors must decide.
-
-    A detection takes a ratio of about 1 / (30 alpha). The margin below that allows for the screen's noise,
-    which is smaller in the weak texts that a large alpha flags.
-    """
-    return float(np.log(max(1 / (3000 * alpha), 1 / (30 * np.sqrt(alpha)))))
-
-
 def _slices(length: int, step: int) -> list[slice]:
     return [slice(first, first + step) for first in range(0, length, step)]

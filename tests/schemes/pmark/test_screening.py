@@ -1,0 +1,59 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from auditor import Auditor
+from auditor.encoder import Encoded
+from auditor.schemes.pmark import beliefs, screening
+from auditor.schemes.pmark.payload import Payload
+from tests import tiny
+
+
+class Flipping(tiny.TinyEncoder):
+    """A screen that puts the cosines of some sentences just on the wrong side of zero."""
+
+    def __init__(self, key, flipped):
+        super().__init__()
+        self.pivots, self.flipped = Payload.of(key).pivots, flipped
+
+    def encode(self, sentences, precision="exact"):
+        encoded = super().encode(sentences, precision)
+        for vector, text in zip(encoded.vectors, sentences, strict=True):
+            if precision == "screen" and text in self.flipped:
+                cosines = vector @ self.pivots
+                vector -= self.pivots @ (cosines + np.sign(cosines) * screening.DOUBTFUL * 0.9)
+        return Encoded(encoded.vectors, encoded.cut, precision)
+
+
+@given(st.floats(1e-12, 0.5))
+def test_the_second_look_comes_first_and_both_well_before_a_detection(alpha):
+    look, recheck = screening.thresholds(alpha)
+    assert look < recheck < -np.log(10 * alpha)
+
+
+def test_a_second_look_recovers_marks_that_flipped_signs_hid(tiny_key, monkeypatch):
+    texts = [tiny.marked(tiny_key, 6, seed) for seed in range(12)]
+    encoder = Flipping(tiny_key, {sentence for text in texts for sentence in text[::2]})
+    auditor = Auditor([tiny_key], encoders=lambda _: encoder)
+
+    def detected():
+        return {place for place, text in enumerate(texts) if auditor.scan_text(" ".join(text)).passages}
+
+    with_it = detected()
+    monkeypatch.setattr(screening, "second_look", lambda vectors, *_: (vectors, beliefs.SCREEN_ERROR))
+    assert detected() < with_it
+
+
+def test_a_text_that_is_let_go_after_a_second_look_had_only_its_doubtful_sentences_encoded_again(tiny_key):
+    pivots, looked = Payload.of(tiny_key).pivots, 0
+    for seed in range(30):
+        sentences, encoder = tiny.unmarked(20, seed), tiny.TinyEncoder(noise=0.1)
+        finding = Auditor([tiny_key], alpha=0.01, encoders=lambda _, e=encoder: e).scan_text(
+            " ".join(sentences)
+        )
+        again = [text for text, precision in encoder.seen if precision == "exact"]
+        if again and finding.precision == "screen":
+            cosines = encoder.encode(sentences, "screen").vectors @ pivots
+            assert again == np.array(sentences)[abs(cosines).min(1) < screening.DOUBTFUL].tolist()
+            looked += 1
+    assert looked >= 3
