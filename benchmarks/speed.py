@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ BATCH_SIZES = (8, 16, 32, 64)
 DEFAULTS = ("fp32", 32)
 ACCURATE = 0.99
 SURVEY_RUNS = 6
+ROUNDS = 3
 ESSAY_SENTENCES, ESSAY_RUNS = 30, 5
 # Pinning OpenBLAS to an older CPU, as some hosts do, would slow either side.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
@@ -103,32 +105,47 @@ def survey(bench, sentences):
 
 
 def head_to_head(bench, records, sentences, fastest):
+    """The close rivals take turns, so that a drift in the machine's speed meets them all."""
     path = bench.folder / "texts.jsonl"
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-    keys, rates = [new_key(4) for _ in range(10)], {}
-    for label, (setup, size) in {"defaults": DEFAULTS, "fastest": fastest}.items():
+    runs = defaultdict(list)
+
+    def theirs(label, setup, size):
         seconds = bench.baseline(setup, sentences, size)[0]
-        rates[f"sentence-transformers, {label}: {SETUPS[setup]}, batches of {size}"] = len(sentences), seconds
-    defaults, best = (count / seconds for count, seconds in rates.values())
-    scans = {
-        "`auditor scan --exact`": (keys[:1], "--exact"),
-        "`auditor scan`": (keys[:1],),
-        "`auditor scan`, ten keys": (keys,),
-    }
-    for label, arguments in scans.items():
-        seconds, _, findings = bench.scan(path, *arguments)
-        rates[label] = sum(each["sentences"] for each in findings if each["p_value"] is not None), seconds
+        name = f"sentence-transformers, {label}: {SETUPS[setup]}, batches of {size}"
+        runs[name].append((len(sentences), seconds))
+
+    def ours(label, keys, *options):
+        seconds, _, findings = bench.scan(path, [new_key(4) for _ in range(keys)], *options)
+        count = sum(each["sentences"] for each in findings if each["p_value"] is not None)
+        runs[label].append((count, seconds))
+
+    theirs("defaults", *DEFAULTS)
+    for _ in range(ROUNDS):
+        theirs("fastest", *fastest)
+        ours("`auditor scan`", 1)
+        ours("`auditor scan`, ten keys", 10)
+    ours("`auditor scan --exact`", 1, "--exact")
+
+    rates = [statistics.median(count / seconds for count, seconds in each) for each in runs.values()]
     return table(
-        ["Whole process", "Sentences", "Seconds", "Sentences a second", "× defaults", "× fastest"],
+        [
+            "Whole process",
+            "Sentences",
+            "Seconds of each run",
+            "Sentences a second",
+            "× defaults",
+            "× fastest",
+        ],
         [
             [
                 label,
-                f"{count:,}",
-                f"{seconds:.1f}",
-                f"{count / seconds:.0f}",
-                *(f"{count / seconds / base:.2f}" for base in (defaults, best)),
+                f"{each[0][0]:,}",
+                ", ".join(f"{seconds:.1f}" for _, seconds in each),
+                f"{rate:.0f}",
+                *(f"{rate / base:.2f}" for base in rates[:2]),
             ]
-            for label, (count, seconds) in rates.items()
+            for (label, each), rate in zip(runs.items(), rates, strict=True)
         ],
     )
 
