@@ -1,20 +1,22 @@
-"""Runs an encoder: one-thread workers that share a session's weights, each on a batch of its own."""
+"""Runs an encoder: one-thread workers, each on a batch of its own."""
 
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from auditor.encoder import profiles, runtime, store
+from auditor.encoder.copies import Copies
 from auditor.encoder.profiles import EXACT_GRAPH, GRAPHS, TOKENIZER, Profile
 from auditor.encoder.protocol import Encoded, Encoder, EncoderId
 from auditor.encoder.workers import Workers
 from auditor.finding import Precision
 
 BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
+SESSIONS = {"screen": 8, "exact": 1}  # at most; fp32 has three times the weights, and gains less
 PATIENCE_PER_TOKEN = 1e-3  # seconds; several times what a token takes
 
 
@@ -29,7 +31,7 @@ def load(identity: EncoderId, *, device: str = "cpu", workers: int | None = None
 class Engine:
     def __init__(self, profile: Profile, device: str, workers: Workers) -> None:
         self._profile, self._device, self._workers = profile, device, workers
-        self._sessions: dict[Precision, Any] = {}
+        self._sessions: dict[Precision, Copies[Any]] = {}
         self._starting = threading.Lock()
         self._opening = {"exact": threading.Lock(), "screen": threading.Lock()}
 
@@ -38,10 +40,11 @@ class Engine:
             tokenizer = self._tokenizer
             precision = precision if self._has_screen else "exact"
         tokens, cut = runtime.tokenize(tokenizer, sentences, self._profile.prompt)
-        session = self._session(precision)
+        sessions = self._opened(precision)
         vectors = np.empty((len(tokens), self._profile.identity.dimension), np.float32)
 
         def run(batch: list[int]) -> None:
+            session = sessions.for_this_thread()
             vectors[batch] = runtime.unit_vectors(session, [tokens[index] for index in batch])
 
         lengths = [len(each) for each in tokens]
@@ -63,13 +66,13 @@ class Engine:
         store.check(profile, [TOKENIZER])
         return runtime.open_tokenizer(profile.folder / TOKENIZER, profile.max_tokens)
 
-    def _session(self, precision: Precision) -> Any:
+    def _opened(self, precision: Precision) -> Copies[Any]:
         with self._opening[precision]:
             if precision not in self._sessions:
                 self._sessions[precision] = self._open(precision)
             return self._sessions[precision]
 
-    def _open(self, precision: Precision) -> Any:
+    def _open(self, precision: Precision) -> Copies[Any]:
         profile = self._profile
         if not profile.built_in:
             store.check(profile, [EXACT_GRAPH])
@@ -79,6 +82,8 @@ class Engine:
             weights = profile.screen if precision == "screen" else profile.weights
             checked = beside.submit(store.check, profile, [weights])
             try:
-                return runtime.open_session(graph, profile.folder, self._device)
+                return Copies(
+                    partial(runtime.open_session, graph, profile.folder, self._device), SESSIONS[precision]
+                )
             finally:
                 checked.result()

@@ -88,7 +88,8 @@ def test_no_mix_of_sentences_moves_a_screened_vector(encoder, sentences):
     np.testing.assert_allclose(encoder.encode(sentences, "screen").vectors, alone, rtol=0, atol=1e-6)
 
 
-def test_a_screened_vector_does_not_depend_on_the_number_of_workers(encoder):
+def test_a_screened_vector_does_not_depend_on_the_number_of_workers(encoder, monkeypatch):
+    monkeypatch.setattr("auditor.encoder.copies.WORTH_A_COPY", 1)
     many = load(identify(DEFAULT_ENCODER), workers=5)
     vectors = [each.encode(SENTENCES, "screen").vectors for each in (encoder, many)]
     np.testing.assert_allclose(*vectors, rtol=0, atol=1e-6)
