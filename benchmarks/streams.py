@@ -58,24 +58,22 @@ def scan(source):
 def main():
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--records", type=int, default=1_000_000)
-    many = arguments.parse_args().records
+    counts = FEW, 10 * FEW, arguments.parse_args().records
     with tempfile.TemporaryDirectory() as scratch:
         # In another process, because a child's peak starts from its parent's size.
         with ProcessPoolExecutor(1) as pool:
-            pool.submit(write_inputs, Path(scratch), (FEW, many)).result()
+            pool.submit(write_inputs, Path(scratch), counts).result()
         with ThreadPoolExecutor(len(FORMATS)) as pool:
-            small, large = (
-                list(pool.map(scan, [Path(scratch, f"{n}.{f}") for f in FORMATS])) for n in (FEW, many)
-            )
-    header = ["Input", f"Peak MB, {FEW:,} records", f"Peak MB, {many:,} records", "Records a CPU second"]
+            runs = [list(pool.map(scan, [Path(scratch, f"{n}.{f}") for f in FORMATS])) for n in counts]
+    header = ["Input", *(f"Peak MB, {count:,} records" for count in counts), "Records a CPU second"]
     rows = [
-        [f"`.{name}`", f"{few[0]:.0f}", f"{lots[0]:.0f}", f"{lots[1]:,.0f}"]
-        for name, few, lots in zip(FORMATS, small, large, strict=True)
+        [f"`.{name}`", *(f"{peak:.0f}" for peak, _ in each), f"{each[-1][1]:,.0f}"]
+        for name, *each in zip(FORMATS, *runs, strict=True)
     ]
     text = (
         "Whole runs of `auditor scan --output`, with a hashing encoder in place of the real one. One record "
-        f"in {TESTED} has 12 sentences, and the rest are too short to test. Command: `python -m "
-        "benchmarks.streams`."
+        f"in {TESTED} has 12 sentences, and the rest are too short to test. The store of recent sentences "
+        "is full by the second column. Command: `python -m benchmarks.streams`."
     )
     publish("performance.md", "streams", f"{table(header, rows)}\n\n{text}")
 
