@@ -48,10 +48,8 @@ class Batch:
             self.cut.update(text for text, cut in zip(new, encoded.cut, strict=True) if cut)
             if encoded.precision == "screen":
                 self._screens.add(encoder)
-            else:  # also where a screen was asked for, and there is none
-                self._vectors.setdefault((encoder, "exact"), {}).update(
-                    zip(new, encoded.vectors, strict=True)
-                )
+            elif precision == "screen":  # there is none, so these are exact too
+                self._vectors.setdefault((encoder, "exact"), {}).update((text, known[text]) for text in new)
         shape = (-1, encoder.dimension)
         return [np.array([known[text] for text in group], np.float32).reshape(shape) for group in groups]
 
