@@ -42,26 +42,25 @@ def vectors(sentences, identity=None, precision="exact"):
     """[sentence, dimension]."""
     identity = identity or identify(DEFAULT_ENCODER)
     name = identity.sha256 if precision == "exact" else Path(profiles.find(identity).screen).stem
+    encoded = stored(name, sentences, lambda new: _encoder(identity).encode(new, precision).vectors)
+    return encoded.reshape(-1, identity.dimension)
+
+
+def stored(name, sentences, encode):
+    """The vectors in the store `name`, to which `encode` adds those that it lacks."""
     with closing(sqlite3.connect(cache_folder("benchmarks") / f"{name}.db", timeout=600)) as store:
+        store.execute("pragma synchronous = off")
         store.execute("create table if not exists vectors (text primary key, vector)")
         find = "select vector from vectors where text = ?"
         known = {text: row[0] for text in set(sentences) for row in store.execute(find, (text,))}
         new = sorted(set(sentences) - known.keys(), key=len)
         for first in range(0, len(new), 1000):
             part = new[first : first + 1000]
-            encoded = dict(
-                zip(
-                    part,
-                    map(np.ndarray.tobytes, _encoder(identity).encode(part, precision).vectors),
-                    strict=True,
-                )
-            )
+            encoded = dict(zip(part, map(np.ndarray.tobytes, encode(part)), strict=True))
             with store:
                 store.executemany("insert or ignore into vectors values (?, ?)", encoded.items())
             known |= encoded
-    return np.frombuffer(b"".join(known[text] for text in sentences), np.float32).reshape(
-        -1, identity.dimension
-    )
+    return np.array([np.frombuffer(known[text], np.float32) for text in sentences], np.float32)
 
 
 def pool_vectors(data):
