@@ -149,6 +149,8 @@ class Auditor:
             alpha=self.alpha,
             mode=self.mode,
             notes=self.key_notes if len(self.keys) == 1 else (),
+            members=item.source.members if item.source else None,
+            fields=item.source.fields if item.source else {},
         )
 
     def _encoder(self, identity: encoder.EncoderId) -> encoder.Encoder:

@@ -14,6 +14,8 @@ class Examination:
     finding: Finding
     source: Source | None = None
     prose: Prose | None = None  # None where the document could not be read
-    location: Location | None = None  # only when detected
+    location: Location | None = (
+        None  # only when detected; over all detected keys, and in the whole group's text
+    )
     pools: tuple[Pools, ...] = ()  # an online run's candidates
     decoy_flags: tuple[int, ...] = ()  # the decoy keys, by number, that would have flagged this document

@@ -1,6 +1,6 @@
 """The result for one document: the single source of the table, JSONL, CSV and HTML."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, Self
 
@@ -33,6 +33,18 @@ class Passage:
     end: int
     text: str
     page: int | None = None
+    member: str | None = None  # in a group: the document to which the offsets and the page refer
+    key: str | None = None  # the fingerprint of the key whose mark it carries
+
+
+@dataclass(frozen=True)
+class Detection:
+    """One key whose mark was found."""
+
+    key: str
+    key_name: str | None
+    scheme: str
+    p_value: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +64,9 @@ class Finding:
     precision: Precision = "exact"
     notes: tuple[Note, ...] = ()
     published_z: float | None = None
+    detections: tuple[Detection, ...] = ()  # strongest first
+    members: int | None = None  # only for a group
+    fields: dict[str, Any] = field(default_factory=dict, hash=False)  # of --keep-field
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values."""
@@ -60,6 +75,7 @@ class Finding:
             "verdict": self.verdict.value,
             "passages": list(fields["passages"]),
             "notes": list(fields["notes"]),
+            "detections": list(fields["detections"]),
         }
 
     @classmethod
@@ -68,6 +84,7 @@ class Finding:
             "verdict": Verdict(fields["verdict"]),
             "passages": tuple(Passage(**passage) for passage in fields["passages"]),
             "notes": tuple(Note(**note) for note in fields["notes"]),
+            "detections": tuple(Detection(**each) for each in fields.get("detections", ())),
         }
         return cls(**fields | nested)
 

@@ -1,13 +1,14 @@
 """Several keys, one verdict: the smallest p-value is multiplied by the number of keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from auditor.documents import Document
 from auditor.examination import Examination
-from auditor.finding import Finding, Note, Passage, Verdict
+from auditor.finding import Detection, Finding, Note, Passage, Verdict
 from auditor.keys import Key
-from auditor.schemes import Batch, Score, scheme
+from auditor.schemes import Batch, Location, Score, scheme
 from auditor.sentences import Prose
 
 FEW_SENTENCES = 10
@@ -75,9 +76,16 @@ class Panel:
             scores[place],
             prose.document,
         )
-        location = detector.locate(prose, batch, self._share) if self._detects(score) else None
+        ranked = sorted(scores, key=lambda each: scores[each].p_value)
+        located = {
+            each: self._detectors[each].locate(prose, batch, self._share)
+            for each in ranked
+            if self._detects(scores[each])
+        }
+        location = Location.joined(list(located.values())) if located else None
         pools = tuple(batch.resampled.get(prose, {}).values())
-        notes = [*detector.notes, *score.notes, *document.notes, *prose.notes]
+        notes = [note for each in located or [place] for note in self._detectors[each].notes]
+        notes += [*score.notes, *document.notes, *prose.notes]
         notes += [note for each in pools for note in each.notes]
         if cut := sum(sentence.text in batch.cut for sentence in prose.sentences):
             message = f"{cut} of the sentences exceeded the encoder's limit, and only their start was tested."
@@ -101,8 +109,9 @@ class Panel:
             alpha=self._alpha,
             sentences=len(prose.sentences),
             passages=tuple(
-                Passage(start, end, document.text[start:end], document.page_at(start))
-                for start, end in (location.spans if location else ())
+                passage
+                for span, each in sorted((span, each) for each in located for span in located[each].spans)
+                for passage in _passages(document, *span, self._keys[each].fingerprint)
             ),
             key=key.fingerprint,
             key_name=key.name or None,
@@ -111,5 +120,22 @@ class Panel:
             precision="screen" if any(each.screened for each in scores.values()) else "exact",
             notes=tuple(dict.fromkeys(notes)),
             published_z=score.published_z,
+            detections=tuple(self._detection(self._keys[each], scores[each]) for each in located),
+            members=document.source.members if document.source else None,
+            fields=document.source.fields if document.source else {},
         )
         return Examination(finding, document.source, prose, location, pools, tuple(sorted(flags)))
+
+    def _detection(self, key: Key, score: Score) -> Detection:
+        return Detection(key.fingerprint, key.name or None, key.scheme, score.p_value * len(self._keys))
+
+
+def _passages(document: Document, start: int, end: int, key: str) -> Iterator[Passage]:
+    """A span of the text, as a passage for each member that it touches."""
+    while start < end:
+        member = document.member_at(start)
+        first, last, own = start - member.start, min(end, member.end) - member.start, member.document
+        if first < last:
+            name = own.id if document.members else None
+            yield Passage(first, last, own.text[first:last], own.page_at(first), name, key)
+        start = max(start + 1, member.end)

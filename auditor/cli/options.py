@@ -76,14 +76,19 @@ def auditor_options(command: Command) -> Command:
         ),
         click.option("--text-field", default="text", show_default=True, help="Where a record has its text."),
         click.option("--id-field", default="id", show_default=True, help="Where a record has its name."),
+        click.option(
+            "--group-by",
+            metavar="FIELD",
+            help="Test documents together, by a record's field, by `submitter` or by `sender`.",
+        ),
+        click.option("--keep-field", "keep_fields", multiple=True, help="Copy this field into the finding."),
         click.option("--limit", "limits", multiple=True, metavar="NAME=VALUE", help="Change an input limit."),
     )
     @wraps(command)
     def gathered(**options: Any) -> Any:
         settings = {name: options.pop(name) for name in ("alpha", "exact", "device", "workers")}
-        reading = {
-            name: value for name in ("input_format", "text_field", "id_field") if (value := options.pop(name))
-        }
+        names = ("input_format", "text_field", "id_field", "group_by", "keep_fields")
+        reading = {name: value for name in names if (value := options.pop(name))}
         settings["reading"] = ReadOptions(**reading, limits=Limits.parse(options.pop("limits")))
         settings["ignore_text"] = text_of(path) if (path := options.pop("ignore_text")) else ""
         return command(settings=settings, **options)

@@ -1,6 +1,7 @@
 """Paths, archives and records -> documents."""
 
-from auditor.documents.document import Document, Ignored, Item, Region, Source, Unreadable
+from auditor.documents.document import Document, Ignored, Item, Member, Region, Source, Unreadable
+from auditor.documents.groups import group_of, grouped
 from auditor.documents.inputs import input_files, read, read_bytes
 from auditor.documents.options import INPUT_FORMATS, Limits, ReadOptions
 from auditor.documents.texts import from_record, from_text
@@ -11,12 +12,15 @@ __all__ = [
     "Ignored",
     "Item",
     "Limits",
+    "Member",
     "ReadOptions",
     "Region",
     "Source",
     "Unreadable",
     "from_record",
     "from_text",
+    "group_of",
+    "grouped",
     "input_files",
     "read",
     "read_bytes",

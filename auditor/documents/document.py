@@ -1,8 +1,8 @@
 """What reading gives: a document, or the reason why there is none."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from auditor.finding import Note
 
@@ -24,6 +24,9 @@ class Source:
     sha256: str
     format: str
     submitter: str | None = None  # from a course platform's export
+    group: str | None = None  # the value that ReadOptions.group_by names
+    fields: dict[str, Any] = field(default_factory=dict, hash=False)  # those of ReadOptions.keep_fields
+    members: int | None = None  # only for a group: its documents, readable or not
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,26 @@ class Document:
     page_starts: tuple[int, ...] = ()
     prompt: str | None = None
     notes: tuple[Note, ...] = ()
+    members: tuple["Member", ...] = ()  # only for a group, whose text is theirs, end to end
 
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.page_starts, offset) or None
+
+    def member_at(self, offset: int) -> "Member":
+        """A document that is no group is its own only member."""
+        if not self.members:
+            return Member(0, self)
+        return self.members[bisect_right(self.members, offset, key=lambda member: member.start) - 1]
+
+
+@dataclass(frozen=True)
+class Member:
+    start: int  # of its text in the group's
+    document: Document
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.document.text)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from auditor.documents.courses import roles
 from auditor.documents.decoding import well_formed
 from auditor.documents.document import Ignored, Item, Unreadable
 from auditor.documents.entry import Entry, borrowed, in_memory, opening
+from auditor.documents.groups import grouped
 from auditor.documents.options import DEFAULTS, ReadOptions
 from auditor.documents.unpacking import items
 from auditor.errors import DocumentError
@@ -20,7 +21,11 @@ Paths = Iterable[str | os.PathLike[str]]
 
 
 def read(paths: Paths, options: ReadOptions = DEFAULTS) -> Iterator[Item]:
-    """Every document under `paths`, lazily and in order. "-" is standard input."""
+    """Every document or group under `paths`, lazily and in order. "-" is standard input."""
+    return grouped(_ungrouped(paths, options), options)
+
+
+def _ungrouped(paths: Paths, options: ReadOptions) -> Iterator[Item]:
     for path in (os.fspath(each) for each in paths):
         if path == "-":
             yield from items(Entry("-", _standard_input, options, named=True))
@@ -32,7 +37,7 @@ def read(paths: Paths, options: ReadOptions = DEFAULTS) -> Iterator[Item]:
 
 def read_bytes(name: str, data: bytes, options: ReadOptions = DEFAULTS) -> Iterator[Item]:
     """The documents in an upload, which is treated as a file of that name."""
-    yield from items(Entry(well_formed(name), partial(in_memory, data), options, named=True))
+    return grouped(items(Entry(well_formed(name), partial(in_memory, data), options, named=True)), options)
 
 
 def input_files(paths: Paths) -> Iterator[Path]:

@@ -69,6 +69,8 @@ class ReadOptions:
     text_field: str = "text"
     id_field: str = "id"
     limits: Limits = Limits()
+    group_by: str | None = None  # a record's field, "submitter" or "sender"
+    keep_fields: tuple[str, ...] = ()
 
 
 DEFAULTS = ReadOptions()

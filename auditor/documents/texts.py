@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from auditor.documents.decoding import well_formed
 from auditor.documents.document import Document, Source, Unreadable
@@ -36,7 +37,9 @@ def from_record(
     id = fallback_id if name is None else str(name).strip() or fallback_id
     if isinstance(text, str):
         prompt = _value(record, PROMPT_FIELD)
-        return from_text(text, id, prompt if isinstance(prompt, str) and prompt else None, options, format)
+        item = from_text(text, id, prompt if isinstance(prompt, str) and prompt else None, options, format)
+        group = _value(record, options.group_by) if options.group_by else None
+        return replace(item, source=replace(item.source, group=str(group))) if group and item.source else item
     if field_named(options.text_field, record) is None:
         return Unreadable(well_formed(id), no_text_field("The record", record, options))
     problem = "is empty" if text is None else "does not hold text"

@@ -1,5 +1,6 @@
 """Findings as Parquet, with the fields of the JSONL."""
 
+import json
 from typing import Any, BinaryIO
 
 from auditor.documents import Ignored
@@ -13,6 +14,7 @@ except ImportError:
     raise UsageError("Parquet needs an extra: pip install 'pmark-auditor[parquet]'.") from None
 
 _TEXT, _COUNT, _REAL = pa.string(), pa.int64(), pa.float64()
+_PASSAGE = {"start": _COUNT, "end": _COUNT, "text": _TEXT, "page": _COUNT, "member": _TEXT, "key": _TEXT}
 SCHEMA = pa.schema(
     {
         "format_version": _COUNT,
@@ -22,7 +24,7 @@ SCHEMA = pa.schema(
         "p_value": _REAL,
         "alpha": _REAL,
         "sentences": _COUNT,
-        "passages": pa.list_(pa.struct({"start": _COUNT, "end": _COUNT, "text": _TEXT, "page": _COUNT})),
+        "passages": pa.list_(pa.struct(_PASSAGE)),
         "key": _TEXT,
         "key_name": _TEXT,
         "scheme": _TEXT,
@@ -30,6 +32,11 @@ SCHEMA = pa.schema(
         "precision": _TEXT,
         "notes": pa.list_(pa.struct({"code": _TEXT, "message": _TEXT})),
         "published_z": _REAL,
+        "detections": pa.list_(
+            pa.struct({"key": _TEXT, "key_name": _TEXT, "scheme": _TEXT, "p_value": _REAL})
+        ),
+        "members": _COUNT,
+        "fields": _TEXT,  # as JSON, since records need not agree on types
     }
 )
 _ROW_GROUP = 10_000
@@ -44,7 +51,9 @@ class Parquet:
 
     def add(self, item: Examination | Ignored) -> None:
         if isinstance(item, Examination):
-            self._rows.append(_encodable(item.finding.to_dict()))
+            self._rows.append(
+                _encodable(item.finding.to_dict()) | {"fields": json.dumps(item.finding.fields)}
+            )
         if len(self._rows) == _ROW_GROUP:
             self._write()
 

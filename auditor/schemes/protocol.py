@@ -1,6 +1,6 @@
 """What a watermark scheme provides. docs/adding-a-scheme.md walks through it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -30,6 +30,25 @@ class Location:
     spans: tuple[tuple[int, int], ...]  # offsets into Document.text, in order and apart
     bits: tuple[float, ...]  # [sentence]: the evidence that it adds
     workings: tuple[Mapping[str, str], ...]  # SECRET: the examiner's table, as rows of column -> value
+
+    @staticmethod
+    def joined(locations: Sequence["Location"]) -> "Location":
+        """Of several marks in one text."""
+        return Location(
+            merged(span for location in locations for span in location.spans),
+            tuple(np.sum([location.bits for location in locations], axis=0).tolist()),
+            tuple(row for location in locations for row in location.workings),
+        )
+
+
+def merged(spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    """In order and apart."""
+    apart: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if apart and start <= apart[-1][1]:
+            start, end = apart[-1][0], max(end, apart.pop()[1])
+        apart.append((start, end))
+    return tuple(apart)
 
 
 class Detector(Protocol):

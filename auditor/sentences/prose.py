@@ -12,6 +12,8 @@ class Sentence:
     start: int  # offsets into Document.text, end excluded
     end: int
     quoted: bool = False
+    numbered: bool = False  # follows a list's number, which a chat generator counts as a sentence
+    aside: bool = False  # a heading, cell, note, reference or the like, not running prose
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,3 +22,4 @@ class Prose:
     sentences: tuple[Sentence, ...]
     left_out: tuple[Sentence, ...] = ()  # matched the text that the user asked to ignore
     notes: tuple[Note, ...] = ()
+    alternatives: tuple[tuple[Sentence, ...], ...] = ()  # other segmentations of the whole text

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -33,6 +34,10 @@ class IgnoredText(Wording):
 
 def split(document: Document, ignore: IgnoredText | None = None, limits: Limits | None = None) -> Prose:
     """The document's prose as the generator would have embedded it. Past `limits`, raises DocumentError."""
+    if document.members:
+        return _joined(
+            document, [split(member.document, ignore, limits) for member in document.members], limits
+        )
     undone: Counter[str] = Counter()
     whole = undisguised(document.text, undone)
     prose = _prose_only(whole, document)
@@ -45,7 +50,40 @@ def split(document: Document, ignore: IgnoredText | None = None, limits: Limits 
             limits.check("sentence_chars", len(sentence.text))
     undone["ignored_text"] = len(left_out)
     left_out.sort(key=lambda sentence: sentence.start)
-    return Prose(document, tuple(kept), tuple(left_out), notes_on(prose.text, undone))
+    prose_alone = Prose(document, tuple(kept), tuple(left_out), notes_on(prose.text, undone))
+    return _with_verbatim(prose_alone, whole)
+
+
+def _with_verbatim(prose: Prose, whole: Traced) -> Prose:
+    """Adds the sentences as a chat generator cut them: by Punkt alone, over line breaks and markup."""
+    ignored = whole.spans_here((sentence.start, sentence.end) for sentence in prose.left_out)
+    running = whole.edited((start, end, "") for start, end in ignored)
+    text, verbatim, numbered = running.text.replace("“", '"').replace("”", '"'), [], False
+    for start, end in punkt_spans(text):
+        if worded := any(map(str.isalpha, text[start:end])):
+            span = running.span_in_document(start, end)
+            verbatim.append(Sentence(_cleaned(text[start:end]), *span, numbered=numbered))
+        numbered = not worded
+    same = [each.text for each in verbatim] == [each.text for each in prose.sentences]
+    return prose if same or not verbatim else replace(prose, alternatives=(tuple(verbatim),))
+
+
+def _joined(group: Document, parts: list[Prose], limits: Limits | None) -> Prose:
+    def shifted(segmentations: Iterable[Iterable[Sentence]]) -> tuple[Sentence, ...]:
+        return tuple(
+            replace(sentence, start=member.start + sentence.start, end=member.start + sentence.end)
+            for member, sentences in zip(group.members, segmentations, strict=True)
+            for sentence in sentences
+        )
+
+    if limits:
+        limits.check("sentences", sum(len(part.sentences) for part in parts))
+    alternatives = tuple(
+        shifted((part.sentences, *part.alternatives)[: place + 2][-1] for part in parts)
+        for place in range(max(len(part.alternatives) for part in parts))
+    )
+    sentences, left_out = shifted(part.sentences for part in parts), shifted(part.left_out for part in parts)
+    return Prose(group, sentences, left_out, (), alternatives)
 
 
 def split_text(text: str) -> list[str]:

@@ -1,12 +1,11 @@
 """Where a detected mark lies. This only highlights: the verdict never depends on it."""
 
-from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
 from auditor.schemes.common.search import Floats, Ints, Trials, paid_tails
-from auditor.schemes.protocol import Location
+from auditor.schemes.protocol import Location, merged
 from auditor.sentences import Prose
 
 
@@ -33,16 +32,6 @@ def locate(prose: Prose, trials: Trials, spans: Ints, alpha: float) -> Location:
         )
     edges = np.searchsorted(spans[:, 0], [(sentence.start, sentence.end) for sentence in prose.sentences])
     return Location(merged(passages), tuple(np.diff(totals[edges]).ravel().tolist()), tuple(workings))
-
-
-def merged(spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
-    """In order and apart."""
-    apart: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if apart and start <= apart[-1][1]:
-            start, end = apart[-1][0], max(end, apart.pop()[1])
-        apart.append((start, end))
-    return tuple(apart)
 
 
 def _bits(trials: Trials) -> Floats:

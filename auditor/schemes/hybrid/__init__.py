@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes import Batch, Location, Score, scheme
-from auditor.schemes.common.passages import merged
+from auditor.schemes.protocol import merged
 from auditor.sentences import Prose
 
 __all__ = ["describe", "detector", "export_key", "import_key", "pair", "parts"]
