@@ -14,8 +14,8 @@ from pathlib import Path
 from auditor import Auditor, Key
 from auditor.cli.scan import DECOYS
 from auditor.documents import Document, from_text, read
+from auditor.evidence import Report
 from auditor.private import cache_folder
-from auditor.reporting import Report
 from auditor.sentences import split
 from benchmarks import data, office
 from benchmarks.tables import publish, table

@@ -13,7 +13,7 @@ from auditor.checkup import CONFIDENCE, TOLERANCE, Tally, detections_by_key
 from auditor.cli.options import FILE, auditor_options
 from auditor.errors import UsageError
 from auditor.keys import Key
-from auditor.reporting import terminal_text
+from auditor.outputs import terminal_text
 from auditor.schemes import scheme
 
 PATH = click.Path(exists=True, path_type=Path)

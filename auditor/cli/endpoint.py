@@ -14,7 +14,7 @@ from auditor.audit import Auditor
 from auditor.cli.options import FILE, Command, stacked, text_of
 from auditor.documents import Document, Item
 from auditor.errors import UsageError
-from auditor.reporting import terminal_text
+from auditor.outputs import terminal_text
 from auditor.resampling import FEWEST_CANDIDATES, Sampling, pools
 from auditor.sentences import Prose
 

@@ -56,7 +56,7 @@ class LazyGroup(click.Group):
             click.echo("Interrupted.", err=True)
             sys.exit(INTERRUPTED)
         except (AuditorError, OSError) as error:
-            from auditor.reporting import terminal_text
+            from auditor.outputs import terminal_text
 
             failure = click.ClickException(terminal_text(str(error)))
             failure.exit_code = 2 if isinstance(error, UsageError) else 1  # type: ignore[misc]

@@ -10,8 +10,8 @@ from auditor.cli.options import FILE, stacked
 from auditor.encoder import DEFAULT_ENCODER
 from auditor.errors import UsageError
 from auditor.keys import Key
+from auditor.outputs import terminal_text
 from auditor.private import write_new
-from auditor.reporting import terminal_text
 from auditor.resampling import Sampling
 from auditor.schemes import SCHEMES, scheme
 from auditor.schemes.pmark import new_key

@@ -7,7 +7,7 @@ import click
 from auditor.cli.options import FILE
 from auditor.encoder import DEFAULT_ENCODER, EncoderId, identify
 from auditor.encoder import fetch as fetch_files
-from auditor.reporting import terminal_text
+from auditor.outputs import terminal_text
 
 
 @click.group("model")

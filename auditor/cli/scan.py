@@ -14,13 +14,14 @@ from auditor.audit import Auditor
 from auditor.cli.endpoint import Endpoint, endpoint_options
 from auditor.cli.options import FILE, auditor_options, keys_option
 from auditor.documents import Ignored, read
+from auditor.evidence import Report
 from auditor.examination import Examination
 from auditor.finding import Verdict
 from auditor.keys import Key
-from auditor.reporting import FORMATS, Printer, Report, printer, terminal_text
+from auditor.outputs import FORMATS, Printer, printer, terminal_text
 
 if TYPE_CHECKING:
-    from auditor.reporting.resume import Output
+    from auditor.jobs.resume import Output
 
 DECOYS = 100
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -94,7 +95,7 @@ def command(
         else:
             findings = printer(form, stack.enter_context(output.open("wb")) if output else sys.stdout.buffer)
         if ray:
-            from auditor.service import cluster
+            from auditor.jobs import cluster
 
             stack.enter_context(cluster.connected(ray))
             results = cluster.examine(paths, keys, settings, skip=tally.counts.total())
@@ -133,7 +134,7 @@ def _resumable(
     endpoint: Endpoint,
     resume: bool,
 ) -> "Output":
-    from auditor.reporting.resume import open_output
+    from auditor.jobs.resume import open_output
 
     sampler = endpoint.sampler
     run = {

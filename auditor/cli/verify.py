@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from auditor.cli.options import FILE, load_keys
+from auditor.evidence.folder import Evidence, well_formed
+from auditor.evidence.recompute import P_VALUE_FACTOR, PASSAGE_OVERLAP, Comparison
+from auditor.evidence.signing import load_public_key
 from auditor.finding import counted
-from auditor.reporting import terminal_text
-from auditor.reporting.evidence import Evidence, well_formed
-from auditor.reporting.recompute import P_VALUE_FACTOR, PASSAGE_OVERLAP, Comparison
-from auditor.reporting.signing import load_public_key
+from auditor.outputs import terminal_text
 
 
 @click.command("verify", short_help="Check an evidence folder.")

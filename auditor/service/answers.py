@@ -11,9 +11,9 @@ from fastapi.responses import JSONResponse
 from auditor.audit import Auditor
 from auditor.examination import Examination
 from auditor.finding import Finding, Note, Verdict
-from auditor.reporting.caveats import KEY_WARNINGS, within_chance
-from auditor.reporting.pages import describe_run, document_page
-from auditor.reporting.spool import Spool
+from auditor.outputs.caveats import KEY_WARNINGS, within_chance
+from auditor.outputs.spool import Spool
+from auditor.pages.document import describe_run, document_page
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from filelock import FileLock
 
 from auditor.cli import main
-from auditor.reporting.resume import Output
+from auditor.jobs.resume import Output
 from benchmarks.tiny_command import COMMAND
 from tests import tiny
 

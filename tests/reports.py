@@ -1,3 +1,5 @@
+"""Fixtures for the tests of outputs, pages and evidence."""
+
 from dataclasses import replace
 
 import pytest
@@ -7,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from auditor.cli import main
 from auditor.documents import Document, Source
-from auditor.reporting import Report
+from auditor.evidence import Report
 
 
 @pytest.fixture

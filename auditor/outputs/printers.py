@@ -12,10 +12,10 @@ from typing import Any, BinaryIO, Protocol
 from auditor.documents import Ignored
 from auditor.examination import Examination
 from auditor.finding import Finding, Verdict, counted
-from auditor.reporting.caveats import key_warnings, unusual_notes, within_chance
-from auditor.reporting.figures import rounded_up
-from auditor.reporting.inert import cell_text, terminal_text
-from auditor.reporting.spool import Spool
+from auditor.outputs.caveats import key_warnings, unusual_notes, within_chance
+from auditor.outputs.figures import rounded_up
+from auditor.outputs.inert import cell_text, terminal_text
+from auditor.outputs.spool import Spool
 
 
 class Printer(Protocol):

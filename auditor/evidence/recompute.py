@@ -12,12 +12,12 @@ from auditor import encoder
 from auditor.audit import Auditor
 from auditor.documents import Document, Ignored, Limits, ReadOptions, read
 from auditor.errors import UsageError
+from auditor.evidence.folder import Evidence, well_formed
+from auditor.evidence.manifest import CANDIDATES, FINDINGS, hash_inputs, hash_text, load_candidates
 from auditor.examination import Examination
 from auditor.finding import Finding, Verdict
 from auditor.keys import Key
-from auditor.reporting.evidence import Evidence, well_formed
-from auditor.reporting.figures import rounded_up
-from auditor.reporting.manifest import CANDIDATES, FINDINGS, hash_inputs, hash_text, load_candidates
+from auditor.outputs.figures import rounded_up
 from auditor.resampling import StoredSampler
 from auditor.version import __version__
 

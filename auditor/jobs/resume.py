@@ -17,10 +17,10 @@ from filelock import FileLock, Timeout
 
 from auditor.documents import Document, Ignored, Item, Unreadable, input_files
 from auditor.errors import UsageError
+from auditor.evidence.manifest import hash_file
 from auditor.examination import Examination
 from auditor.finding import Finding
-from auditor.reporting.manifest import hash_file
-from auditor.reporting.printers import Printer, printer
+from auditor.outputs.printers import Printer, printer
 from auditor.version import __version__
 
 Result = Examination | Ignored
@@ -157,7 +157,7 @@ def _printer(format: str, path: Path, files: ExitStack) -> Printer:
     stream = files.enter_context(_private(path, "wb"))
     if format != "parquet":
         return printer(format, stream)
-    from auditor.reporting.parquet import Parquet
+    from auditor.outputs.parquet import Parquet
 
     parquet = Parquet(stream)
     files.enter_context(parquet.writer)

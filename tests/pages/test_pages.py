@@ -8,8 +8,8 @@ from auditor import Auditor
 from auditor.documents import Document, Region, Unreadable
 from auditor.finding import Note, Passage
 from auditor.keys import Key
-from auditor.reporting import annotation, render_page
-from auditor.reporting.pages import describe_run, document_page
+from auditor.pages import annotation, render_page
+from auditor.pages.document import describe_run, document_page
 from auditor.schemes import Location
 from auditor.sentences import Prose, Sentence
 from tests import tiny
@@ -98,7 +98,7 @@ def test_a_page_describes_a_key_of_any_scheme(examine, marked_text, tiny_auditor
 
     key = Key("tokens", {}, {})
     examination = examine(marked_text, key=key.fingerprint)
-    monkeypatch.setattr("auditor.reporting.pages.scheme", lambda _: Scheme)
+    monkeypatch.setattr("auditor.pages.document.scheme", lambda _: Scheme)
     monkeypatch.setattr(tiny_auditor, "keys", (key,))
     html = render_page(examination, tiny_auditor)
     assert "Tokenizer</dt><dd>words" in html

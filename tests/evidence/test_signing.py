@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 
 from auditor.errors import UsageError
-from auditor.reporting.signing import PASSPHRASE, Signer, load_public_key, pre_authentication, signs
+from auditor.evidence.signing import PASSPHRASE, Signer, load_public_key, pre_authentication, signs
 
 
 def test_the_encoding_is_that_of_the_dsse_test_vector():

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from auditor.errors import AuditorError, UsageError
-from auditor.reporting import signing
-from auditor.reporting.manifest import ENVELOPE, FORMAT, FORMAT_VERSION, MANIFEST, hash_folder
+from auditor.evidence import signing
+from auditor.evidence.manifest import ENVELOPE, FORMAT, FORMAT_VERSION, MANIFEST, hash_folder
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import pytest
 
 from auditor import Auditor
 from auditor.documents import read
+from auditor.evidence.manifest import load_candidates
 from auditor.finding import Passage, Verdict
-from auditor.reporting.manifest import load_candidates
 from auditor.resampling import Pools
 from tests import tiny
 

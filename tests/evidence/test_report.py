@@ -10,8 +10,8 @@ import pytest
 from auditor import Auditor
 from auditor.documents import Ignored
 from auditor.errors import AuditorError, UsageError
+from auditor.evidence import Report
 from auditor.finding import Note
-from auditor.reporting import Report
 
 
 def contents(folder):

@@ -13,16 +13,16 @@ import numpy as np
 
 from auditor.documents import Ignored
 from auditor.errors import UsageError
+from auditor.evidence import manifest
+from auditor.evidence.staging import staged
 from auditor.examination import Examination
 from auditor.finding import Verdict
-from auditor.reporting import manifest
-from auditor.reporting.annotation import evidence, in_quotations
-from auditor.reporting.caveats import key_warnings, unusual_notes, within_chance
-from auditor.reporting.pages import describe_run, document_page
-from auditor.reporting.printers import printer
-from auditor.reporting.spool import Spool
-from auditor.reporting.staging import staged
-from auditor.reporting.templating import render
+from auditor.outputs.caveats import key_warnings, unusual_notes, within_chance
+from auditor.outputs.printers import printer
+from auditor.outputs.spool import Spool
+from auditor.pages.annotation import evidence, in_quotations
+from auditor.pages.document import describe_run, document_page
+from auditor.pages.templating import render
 
 if TYPE_CHECKING:
     from auditor.audit import Auditor
@@ -65,7 +65,7 @@ class Report:
         if signing_key:
             if not folder:
                 raise UsageError("--sign signs a report, so give --report too.")
-            from auditor.reporting.signing import Signer  # slow to import
+            from auditor.evidence.signing import Signer  # slow to import
 
             self._signer = Signer(signing_key)
         self._folders, self._paths, self._auditor = (folder, examiner), inputs, auditor

@@ -34,7 +34,7 @@ def test_results_equal_one_process_though_a_worker_is_killed_midway(
 ):
     import ray
 
-    from auditor.service import cluster
+    from auditor.jobs import cluster
 
     monkeypatch.chdir(tmp_path)
     texts = [marked_text if n % 100 == 0 else " ".join(tiny.unmarked(n % 15, n)) for n in range(1200)]

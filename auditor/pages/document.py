@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from auditor.examination import Examination
 from auditor.finding import Verdict
-from auditor.reporting import annotation
-from auditor.reporting.caveats import ROUTINE, key_warnings, unusual_notes, within_chance
-from auditor.reporting.templating import render
+from auditor.outputs.caveats import ROUTINE, key_warnings, unusual_notes, within_chance
+from auditor.pages import annotation
+from auditor.pages.templating import render
 from auditor.schemes import scheme
 
 if TYPE_CHECKING:

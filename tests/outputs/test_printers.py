@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from auditor.documents import Ignored, Source
 from auditor.examination import Examination
 from auditor.finding import Finding, Note, Passage, Verdict
-from auditor.reporting import FORMATS, printer
+from auditor.outputs import FORMATS, printer
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(1)", " =1+1", "＝1+1"]
 

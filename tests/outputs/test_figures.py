@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditor.reporting.figures import odds, power_of_ten, rounded_up
+from auditor.outputs.figures import odds, power_of_ten, rounded_up
 
 p_values = st.floats(1e-300, 1)
 

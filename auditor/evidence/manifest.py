@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 from auditor.documents import Document, input_files
 from auditor.examination import Examination
 from auditor.finding import Note, Verdict
-from auditor.reporting.figures import power_of_ten
+from auditor.outputs.figures import power_of_ten
 from auditor.resampling import Pools, Sampling
 from auditor.version import __version__
 
 if TYPE_CHECKING:
-    from auditor.reporting.signing import Signer
+    from auditor.evidence.signing import Signer
 
 FORMAT = "pmark-auditor evidence"
 FORMAT_VERSION = 1

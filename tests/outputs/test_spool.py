@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditor.reporting.spool import Spool
+from auditor.outputs.spool import Spool
 
 
 def adjusted(p_values):

@@ -7,8 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from auditor.finding import counted
-from auditor.reporting import figures
-from auditor.reporting.inert import page_text, terminal_text
+from auditor.outputs import figures
+from auditor.outputs.inert import page_text, terminal_text
 from auditor.version import __version__
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _environment() -> "Environment":
     import jinja2  # a scan without a report should not wait for it
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("auditor.reporting"),
+        loader=jinja2.PackageLoader("auditor.pages"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -1,0 +1,1 @@
+from tests.reports import *  # noqa: F403
