@@ -2,9 +2,26 @@
 
 from typing import TYPE_CHECKING
 
-from auditor.resampling.pools import FEWEST_CANDIDATES, Pools, Sampler, Sampling, StoredSampler
+from auditor.resampling.pools import (
+    FEWEST_CANDIDATES,
+    ChatTemplate,
+    Pools,
+    Sampler,
+    Sampling,
+    StoredSampler,
+    resampled_sentences,
+)
 
-__all__ = ["FEWEST_CANDIDATES", "Pools", "Resampler", "Sampler", "Sampling", "StoredSampler"]
+__all__ = [
+    "FEWEST_CANDIDATES",
+    "ChatTemplate",
+    "Pools",
+    "Resampler",
+    "Sampler",
+    "Sampling",
+    "StoredSampler",
+    "resampled_sentences",
+]
 
 if TYPE_CHECKING:
     from auditor.resampling.resampler import Resampler

@@ -1,12 +1,14 @@
 """What the rest of the product knows of resampling."""
 
+import hashlib
+import json
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self
 
 from auditor.errors import DocumentError
 from auditor.finding import Note
-from auditor.sentences import Prose
+from auditor.sentences import Prose, Sentence
 
 FEWEST_CANDIDATES = 4  # a smaller pool says less about its median than the sentence's neighbours do
 
@@ -18,21 +20,49 @@ TIMEOUT = 300
 
 
 @dataclass(frozen=True)
+class ChatTemplate:
+    """What a chat model reads before and after the user's prompt. SECRET: it holds the system prompt."""
+
+    before: str = field(repr=False)
+    after: str = field(repr=False)
+
+    @property
+    def digest(self) -> str:
+        """Just long enough to tell the templates of one run apart."""
+        return hashlib.sha256(json.dumps([self.before, self.after]).encode()).hexdigest()[:6]
+
+
+@dataclass(frozen=True)
 class Sampling:
-    """How the generator sampled. Stored in keys, so these fields are part of that format."""
+    """How the generator sampled. Stored in keys and in evidence, so these fields are part of both formats."""
 
     temperature: float = 0.7
     top_p: float = 0.95
     max_tokens: int = 128
+    chat: ChatTemplate | str | None = None  # None for a base model; only the digest once `shareable`
+
+    def shareable(self) -> Self:
+        return replace(self, chat=self.chat.digest) if isinstance(self.chat, ChatTemplate) else self
+
+
+def resampled_sentences(prose: Prose, sampling: Sampling) -> tuple[Sentence, ...]:
+    """The generator's own segmentation: `prose.sentences` itself, or one of `prose.alternatives`."""
+    return prose.alternatives[0] if sampling.chat and prose.alternatives else prose.sentences
 
 
 @dataclass(frozen=True)
 class Pools:
-    """For each sentence, what the model might have written in its place; empty where nothing was sampled."""
+    """What the model might have written in the place of each of `resampled_sentences(prose, sampling)`.
+
+    A pool is empty where nothing was sampled. Pools go into evidence, so they never hold a chat template.
+    """
 
     sampling: Sampling
     candidates: tuple[tuple[str, ...], ...]
     notes: tuple[Note, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sampling", self.sampling.shareable())
 
 
 class Sampler(Protocol):
@@ -47,7 +77,7 @@ class StoredSampler:
         self._stored = {each.sampling: each for each in stored}
 
     def pools(self, prose: Prose, sampling: Sampling) -> Pools:
-        found = self._stored.get(sampling)
-        if found is None or len(found.candidates) != len(prose.sentences):
+        found = self._stored.get(sampling.shareable())
+        if found is None or len(found.candidates) != len(resampled_sentences(prose, sampling)):
             raise DocumentError("The stored candidates are not those of this document and key.")
         return found

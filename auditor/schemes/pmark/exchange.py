@@ -4,7 +4,7 @@ import io
 import json
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,13 +15,13 @@ from auditor.encoder import DEFAULT_ENCODER, EncoderId, identify
 from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.resampling import Sampling
-from auditor.schemes.pmark.payload import CHANNELS, Payload, orthonormal_pivots
+from auditor.schemes.pmark.payload import CHANNELS, SAMPLING_SETTINGS, Payload, orthonormal_pivots
 from auditor.schemes.pmark.secrecy import recover_seed
 
 T = TypeVar("T")
 
 DEFAULT_ROWS = 250
-OPTIONS = {"channels", "pivot_seed", "pivots", "encoder", *(field.name for field in fields(Sampling))}
+OPTIONS = {"channels", "pivot_seed", "pivots", "encoder", *SAMPLING_SETTINGS}
 
 
 def new_key(

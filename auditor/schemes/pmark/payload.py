@@ -1,7 +1,7 @@
 """What a PMark key holds."""
 
 from dataclasses import asdict, dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,13 @@ from auditor.encoder import EncoderId
 from auditor.errors import UsageError
 from auditor.finding import Note
 from auditor.keys import Key
-from auditor.resampling import Sampling
+from auditor.resampling import ChatTemplate, Sampling
 from auditor.schemes.pmark import secrecy
 from auditor.schemes.pmark.randomness import plainly_not_random
 
 CHANNELS = range(1, 9)
 MIN_BITS = 128
+SAMPLING_SETTINGS = ("temperature", "top_p", "max_tokens")  # the rest of `Sampling` is secret
 
 
 def orthonormal_pivots(seed: int, dimension: int, channels: int) -> NDArray[np.float32]:
@@ -76,21 +77,30 @@ class Payload:
         ]
 
     def to_key(self, name: str = "") -> Key:
-        settings = {
+        settings: dict[str, Any] = {
             "channels": self.channels,
             "encoder": asdict(self.encoder),
-            "sampling": asdict(self.sampling),
+            "sampling": {name: getattr(self.sampling, name) for name in SAMPLING_SETTINGS},
         }
         seed = "" if self.pivot_seed is None else str(self.pivot_seed)
-        digits = np.frombuffer(seed.encode(), np.uint8)
-        return Key(
-            "pmark", settings, {"bits": self.bits, "pivots": self.pivots, "pivot_seed": digits}, name=name
-        )
+        tables = {"bits": self.bits, "pivots": self.pivots, "pivot_seed": _table(seed)}
+        if isinstance(chat := self.sampling.chat, ChatTemplate):
+            tables |= {"chat_before": _table(chat.before), "chat_after": _table(chat.after)}
+        return Key("pmark", settings, tables, name=name)
 
     @classmethod
     def of(cls, key: Key) -> Self:
-        digits = key.tables["pivot_seed"].tobytes()
-        encoder, sampling = EncoderId(**key.settings["encoder"]), Sampling(**key.settings["sampling"])
-        return cls(
-            key.tables["bits"], key.tables["pivots"], encoder, sampling, int(digits) if digits else None
+        def text(table: str) -> str:
+            return key.tables[table].tobytes().decode()
+
+        chat = ChatTemplate(text("chat_before"), text("chat_after")) if "chat_before" in key.tables else None
+        encoder, sampling = (
+            EncoderId(**key.settings["encoder"]),
+            Sampling(**key.settings["sampling"], chat=chat),
         )
+        seed = text("pivot_seed")
+        return cls(key.tables["bits"], key.tables["pivots"], encoder, sampling, int(seed) if seed else None)
+
+
+def _table(text: str) -> NDArray[np.uint8]:
+    return np.frombuffer(text.encode(), np.uint8)
