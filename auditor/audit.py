@@ -1,5 +1,6 @@
 """Joins the stages: documents -> sentences -> each key's test -> one finding."""
 
+import logging
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 from auditor import encoder, schemes
 from auditor.documents import Document, Ignored, Item, ReadOptions, Unreadable, from_text, read
-from auditor.errors import AuditorError, DocumentError, UsageError
+from auditor.errors import AuditorError, DocumentError, UsageError, describe_unforeseen
 from auditor.examination import Examination
 from auditor.finding import Finding, Mode, Verdict
 from auditor.keys import Key
@@ -94,9 +95,13 @@ class Auditor:
         work = partial(self._examine, encoders=encoders)
         return in_batches(items, work, _share if self.sampler is None else lambda _: 1.0)
 
-    def examine_batch(self, items: Sequence[Item]) -> list[Examination | Ignored]:
-        """Examine these together, on the caller's thread."""
-        return self._examine(items, self._encoder)
+    def examine_batch(
+        self, items: Sequence[Item], stop: threading.Event | None = None
+    ) -> list[Examination | Ignored]:
+        """Examine these together, on the caller's thread. Soon after `stop` is set, raises Abandoned."""
+        if stop is None:
+            return self._examine(items, self._encoder)
+        return self._examine(items, lambda identity: encoder.Stoppable(self._encoder(identity), stop))
 
     def prepare(self, item: Item) -> Prose | Examination | Ignored:
         """The sentences to test, or else the result, where none can be."""
@@ -130,12 +135,10 @@ class Auditor:
                 raise
             if len(proses) > 1:
                 return [self._judge([prose], encoders)[0] for prose in proses]
-            # An unforeseen error's own words might quote the key, so only its kind is given.
-            reason = (
-                str(error)
-                if isinstance(error, DocumentError)
-                else f"The test failed ({type(error).__name__})."
-            )
+            reason = str(error)
+            if not isinstance(error, DocumentError):
+                logging.getLogger("auditor").error("A test failed: %s", describe_unforeseen(error))
+                reason = f"The test failed ({type(error).__name__})."
             return [self._failure(proses[0].document, reason)]
 
     def _failure(self, item: Document | Unreadable, reason: str) -> Examination:

@@ -1,5 +1,10 @@
 """Errors that users can act on. A message names the cause and the remedy, and never holds key material."""
 
+import os
+import traceback
+
+DEBUG_VARIABLE = "AUDITOR_DEBUG"  # set by --debug, so that worker processes inherit it
+
 
 class AuditorError(Exception):
     """The run failed (exit status 1)."""
@@ -11,3 +16,20 @@ class UsageError(AuditorError):
 
 class DocumentError(AuditorError):
     """One document cannot be judged. It gets the verdict `error`, and the others go on."""
+
+
+class Abandoned(AuditorError):
+    """Nobody waits for the result any more."""
+
+
+def describe_unforeseen(error: BaseException) -> str:
+    """Its class, and under `--debug` its stack frames. Its own words may quote a key or a text."""
+    name = type(error).__name__
+    if not os.environ.get(DEBUG_VARIABLE):
+        return name
+    frames = [
+        f"\n  {frame.f_globals.get('__name__')}, line {line}, in {frame.f_code.co_name}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    cause = error.__cause__ or error.__context__
+    return name + "".join(frames) + (f"\nafter {describe_unforeseen(cause)}" if cause else "")

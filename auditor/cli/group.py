@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from auditor.errors import AuditorError, UsageError
+from auditor.errors import DEBUG_VARIABLE, AuditorError, UsageError, describe_unforeseen
 from auditor.version import __version__
 
 INTERRUPTED = 130  # as shells report Ctrl-C
@@ -61,6 +61,11 @@ class LazyGroup(click.Group):
             failure = click.ClickException(terminal_text(str(error)))
             failure.exit_code = 2 if isinstance(error, UsageError) else 1  # type: ignore[misc]
             raise failure from None
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            advice = "" if os.environ.get(DEBUG_VARIABLE) else ". `auditor --debug ...` shows where."
+            raise click.ClickException(f"Unforeseen: {describe_unforeseen(error)}{advice}") from None
 
 
 @click.group(
@@ -69,5 +74,8 @@ class LazyGroup(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="pmark-auditor")
-def main() -> None:
+@click.option("--debug", is_flag=True, help="Show the stack frames of an unforeseen error, without any data.")
+def main(debug: bool) -> None:
     """Test documents for a watermark under a key that you hold. This is no general AI detector."""
+    if debug:
+        os.environ[DEBUG_VARIABLE] = "1"
