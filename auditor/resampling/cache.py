@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from auditor.errors import AuditorError
 from auditor.private import cache_folder, write_atomically
@@ -20,13 +20,14 @@ class Draws:
     exhausted: bool = False  # the server began to repeat its replies
 
 
-class Shelf:
-    """The place of one context's draws. Its name is a hash, so the context itself is not stored."""
+class CacheEntry:
+    """The file of one context's draws. Its name is a hash, so the context itself is not stored."""
 
     def __init__(
         self, url: str, model: str, context: str, sampling: Sampling, stops: tuple[str, ...]
     ) -> None:
-        request = json.dumps([url, model, context, astuple(sampling), stops])
+        settings = sampling.temperature, sampling.top_p, sampling.max_tokens
+        request = json.dumps([url, model, context, settings, stops])
         self._path = cache_folder("candidates") / f"{hashlib.sha256(request.encode()).hexdigest()}.json"
 
     def read(self) -> Draws:

@@ -2,33 +2,35 @@
 
 from collections.abc import Sequence
 
-from auditor.sentences import split_text
+from auditor.sentences.punkt import punkt_spans
 
 # A server drops the stop string, so each begins with the full stop that `candidate` puts back.
 QUICK_STOPS = (". ", ".\n")
 CAREFUL_STOPS = (".\n",)  # several times the tokens, but safe from "Dr. " and "U.S. "
 
-_GENERATORS_CLEANING = str.maketrans({"\n": None, "“": '"', "”": '"'})
 
+def candidate(continuation: str, *, chat: bool = False) -> str | None:
+    """The first sentence as the generator embeds it, or None if there is none.
 
-def candidate(continuation: str) -> str | None:
-    """The first sentence, or None if there is none."""
+    The authors' generator removes line breaks. A chat service keeps them, so to it they are white space.
+    """
     # A reply may hold half of a surrogate pair, which no tokenizer takes.
-    text = continuation.encode(errors="ignore").decode().translate(_GENERATORS_CLEANING).strip()
-    if not text.endswith((".", "?", "!", '"')):
-        text += "."
-    return next(iter(split_text(text)), None)
+    text = continuation.encode(errors="ignore").decode().replace("“", '"').replace("”", '"')
+    text = " ".join((text if chat else text.replace("\n", "")).split())
+    sentences = (text[start:end] for start, end in punkt_spans(text))
+    first = next((each for each in sentences if any(map(str.isalnum, each))), None)
+    return first if first is None or first.endswith((".", "?", "!", '"')) else first + "."
 
 
-def candidates(continuations: Sequence[str]) -> tuple[str, ...]:
-    return tuple(filter(None, map(candidate, continuations)))
+def candidates(continuations: Sequence[str], *, chat: bool = False) -> tuple[str, ...]:
+    return tuple(filter(None, (candidate(each, chat=chat) for each in continuations)))
 
 
 def stopped_early(continuations: Sequence[str]) -> bool:
     """Whether the quick stops fell on an abbreviation in over a quarter of the continuations."""
     # The first 16 decide, so that a small pool stays a part of a larger one.
-    sample = candidates(continuations[:16])
-    return 4 * sum(len(split_text(f"{text} Smith left.")) == 1 for text in sample) > len(sample)
+    sample = candidates(continuations[:16], chat=True)
+    return 4 * sum(candidate(f"{text} Smith left.") != text for text in sample) > len(sample)
 
 
 def trigrams(text: str) -> set[bytes]:

@@ -2,10 +2,14 @@
 
 import json
 import os
+import re
 import threading
 import time
+from collections import Counter
+from itertools import pairwise
 from typing import Any
 
+import tenacity
 import urllib3
 from urllib3.exceptions import HTTPError, InvalidHeader, LocationParseError, NewConnectionError, SSLError
 from urllib3.exceptions import TimeoutError as Late
@@ -13,8 +17,9 @@ from urllib3.exceptions import TimeoutError as Late
 from auditor.errors import AuditorError, UsageError
 
 API_KEY_VARIABLE = "AUDITOR_API_KEY"
-WAITS = (0.5, 1.0, 2.0, 4.0, 8.0)  # seconds between attempts, unless the server says Retry-After
+ATTEMPTS = 6
 SILENT_ATTEMPTS = 2  # for a server that does not answer at all
+BACKOFF = tenacity.wait_exponential(0.5)  # unless the server's Retry-After asks for more
 LONGEST_WAIT = 120.0
 LARGEST_REPLY = 16 << 20
 
@@ -26,11 +31,20 @@ class EndpointError(AuditorError):
         super().__init__(f"{cause} Candidates received so far are cached, so a new run resumes from here.")
 
 
-class Refusal(Exception):
-    """An HTTP error that repeating the same request would not mend."""
+class _Transient(EndpointError):
+    """A fault that may pass. The run ends when its kind has come `attempts` times in one request."""
 
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(f"HTTP {status} {message[:300]!r}")
+    def __init__(self, cause: str, attempts: int, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.attempts, self.wait = attempts, wait
+
+
+class Refusal(Exception):
+    """An HTTP error. Servers echo requests, so a message that repeats words of `secret` is not quoted."""
+
+    def __init__(self, status: int, message: str, secret: str = "") -> None:
+        quoted = message[:300]
+        super().__init__(f"HTTP {status}" if _pairs(quoted) & _pairs(secret) else f"HTTP {status} {quoted!r}")
         self.status, self.message = status, message
 
 
@@ -62,44 +76,35 @@ class Connection:
     def get(self, path: str) -> Any:
         """The JSON at `path`, or None where the server has no such page."""
         try:
-            return _parsed(self._patiently(path, None))
+            return _parsed(_retrying()(self._attempt, path, None, ""))
         except Refusal:
             return None
 
-    def post(self, path: str, body: dict[str, Any]) -> Any:
-        """The reply, or None if it is not JSON. Every attempt counts against `max_requests`."""
-        return _parsed(self._patiently(path, json.dumps(body).encode()))
+    def post(self, path: str, body: dict[str, Any], secret: str = "") -> Any:
+        """The reply, or None if it is not JSON. No error quotes `secret`, which is a part of `body`."""
+        return _parsed(_retrying()(self._attempt, path, json.dumps(body).encode(), secret))
 
-    def _patiently(self, path: str, body: bytes | None) -> str:
-        silences = 0
-        for wait in (*WAITS, None):
-            if body is not None:
-                self._count()
-            try:
-                response, text = self._exchange(path, body)
-            except (HTTPError, OSError) as error:
-                silences += 1
-                if wait is None or silences == SILENT_ATTEMPTS:
-                    raise EndpointError(f"{self.origin} {self._silence(error)}.") from None
-                time.sleep(wait)
-                continue
-            if response.status < 300:
-                # A short key is a placeholder such as EMPTY, and may be an honest word of a candidate.
-                return self._redacted(text) if len(self._secret) >= 12 else text
-            refusal = Refusal(response.status, " ".join(self._redacted(text).split()))
-            if body is None:
-                # Only a busy server is worth asking again: these pages are optional.
-                if response.status not in (429, 503):
-                    raise refusal
-            elif (response.status < 500 and response.status not in (408, 429)) or is_overflow(refusal):
-                raise refusal
-            asked = _retry_after(response)
-            if wait is None or asked > LONGEST_WAIT:
-                cause = "limits the rate of requests" if response.status == 429 else "keeps failing"
-                advice = f" It asks for a wait of {asked:.0f} s." if asked else ""
-                raise EndpointError(f"{self.origin} {cause}: {refusal}.{advice}")
-            time.sleep(max(wait, asked))
-        raise AssertionError("the last attempt returns or raises")
+    def _attempt(self, path: str, body: bytes | None, secret: str) -> str:
+        if body is not None:
+            self._count()
+        try:
+            response, text = self._exchange(path, body)
+        except (HTTPError, OSError) as error:
+            raise _Transient(f"{self.origin} {self._silence(error)}.", SILENT_ATTEMPTS) from None
+        status = response.status
+        if status < 300:
+            # A short key is a placeholder such as EMPTY, and may be an honest word of a candidate.
+            return self._redacted(text) if len(self._secret) >= 12 else text
+        refusal = Refusal(status, " ".join(self._redacted(text).split()), secret)
+        # The pages that `get` reads are optional, so only a busy server is worth asking for them again.
+        transient = status in (429, 503) if body is None else status in (408, 429) or status >= 500
+        if not transient or is_overflow(refusal):
+            raise refusal
+        asked = _retry_after(response)
+        cause = "limits the rate of requests" if status == 429 else "keeps failing"
+        advice = f" It asks for a wait of {asked:.0f} s." if asked else ""
+        attempts = ATTEMPTS if asked <= LONGEST_WAIT else 1
+        raise _Transient(f"{self.origin} {cause}: {refusal}.{advice}", attempts, asked)
 
     def _count(self) -> None:
         with self._lock:
@@ -150,11 +155,31 @@ class Connection:
         return text.replace(self._secret, "[API key]") if self._secret else text
 
 
+def _retrying() -> tenacity.Retrying:
+    """For one request. urllib3's own Retry cannot look at a reply's text, nor repeat one that breaks off."""
+    seen: Counter[int] = Counter()
+
+    def stop(state: Any) -> bool:
+        attempts: int = state.outcome.exception().attempts
+        seen[attempts] += 1
+        return seen[attempts] >= attempts
+
+    def wait(state: Any) -> float:
+        return float(max(BACKOFF(state), state.outcome.exception().wait))
+
+    retry = tenacity.retry_if_exception_type(_Transient)
+    return tenacity.Retrying(retry=retry, stop=stop, wait=wait, sleep=time.sleep, reraise=True)
+
+
 def is_overflow(refusal: Refusal) -> bool:
-    """Whether the context was too long, in any server's wording (the last is TGI's)."""
-    phrases = ("context length", "context size", "context window", "context_length", "maximum model length")
-    message = refusal.message.lower()
-    return refusal.status == 413 or any(phrase in message for phrase in (*phrases, "`inputs`"))
+    """Whether the context was too long, in any server's wording (the last two are SGLang's and TGI's)."""
+    wording = "context[ _](length|size|window)|maximum model length|maximum allowed length|`inputs`"
+    return refusal.status == 413 or bool(re.search(wording, refusal.message.lower()))
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    """Neighbouring words, whether or not the line breaks between them are escaped."""
+    return set(pairwise(re.findall(r"\w+", re.sub(r"\\+[nrt]", " ", text))))
 
 
 def _retry_after(response: urllib3.BaseHTTPResponse) -> float:

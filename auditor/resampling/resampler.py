@@ -3,13 +3,14 @@
 import math
 import threading
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from multiprocessing.pool import ThreadPool
 
 from auditor.errors import DocumentError, UsageError
 from auditor.finding import Note
-from auditor.resampling.cache import Draws, Shelf
+from auditor.resampling.cache import CacheEntry, Draws
 from auditor.resampling.candidates import (
     CAREFUL_STOPS,
     QUICK_STOPS,
@@ -19,6 +20,7 @@ from auditor.resampling.candidates import (
     trigrams,
 )
 from auditor.resampling.connection import Connection
+from auditor.resampling.contexts import LONGEST_CONTEXT, Context, contexts
 from auditor.resampling.pools import (
     CONCURRENCY,
     FEWEST_CANDIDATES,
@@ -31,7 +33,6 @@ from auditor.resampling.pools import (
 from auditor.resampling.server import Overflow, Reply, Server
 from auditor.sentences import Prose
 
-LONGEST_CONTEXT = 16_000  # characters; without a limit a document's cost grows with the square of its length
 SHORTEST_CONTEXT = 40
 
 
@@ -67,42 +68,43 @@ class Resampler:
         distinct = set(samplings)
         missing: dict[tuple[int, Sampling], int] = {}
         for prose in proses:
-            for context in filter(None, contexts(prose)):
-                for sampling in distinct:
+            for sampling in distinct:
+                for context in filter(None, chain(*contexts(prose, sampling))):
                     missing[hash(context), sampling] = self._missing(context, sampling)
         counts = list(filter(None, missing.values()))
         return Cost(len(counts), sum(counts), sum(math.ceil(count / Server.MOST) for count in counts))
 
     def pools(self, prose: Prose, sampling: Sampling) -> Pools:
         # Every sentence is resampled: choosing among them by their scores would void the p-value.
-        before = contexts(prose)
-        drawn = self._all_draws(list(dict.fromkeys(filter(None, before))), sampling)
-        usable = self._usable(prose, drawn)
+        responses = contexts(prose, sampling)
+        drawn = self._all_draws(list(dict.fromkeys(filter(None, chain(*responses)))), sampling)
+        usable = _usable(prose, drawn)
         if 4 * len(usable) < len(drawn):
             # Not worth keeping: once the server is mended, a new run must ask it again.
             for context in drawn.keys() - usable.keys():
                 for stops in (QUICK_STOPS, CAREFUL_STOPS):
-                    self._shelf(context, sampling, stops).clear()
+                    self._entry(context, sampling, stops).clear()
             raise DocumentError(
                 f"The endpoint's candidates for {len(drawn) - len(usable)} of {len(drawn)} sentences were "
                 "empty, all alike, or unrelated to the text. Check the server and the model."
             )
-        pools = tuple(usable.get(context, ()) for context in before)
-        return Pools(sampling, pools, tuple(self._notes(before, drawn, pools)))
+        pools = tuple(usable.get(context, ()) if context else () for context in chain(*responses))
+        sizes = [len(pool) for context, pool in zip(chain(*responses), pools, strict=True) if context]
+        return Pools(sampling, pools, tuple(_notes(responses, drawn, sizes, self.samples)))
 
-    def _shelf(self, context: str, sampling: Sampling, stops: tuple[str, ...]) -> Shelf:
-        return Shelf(self._server.url, self.model, context, sampling, stops)
+    def _entry(self, context: Context, sampling: Sampling, stops: tuple[str, ...]) -> CacheEntry:
+        return CacheEntry(self._server.url, self.model, context.text, sampling, stops)
 
-    def _missing(self, context: str, sampling: Sampling) -> int:
-        draws = self._shelf(context, sampling, QUICK_STOPS).read()
+    def _missing(self, context: Context, sampling: Sampling) -> int:
+        draws = self._entry(context, sampling, QUICK_STOPS).read()
         if stopped_early(draws.texts[: self.samples]):
-            draws = self._shelf(context, sampling, CAREFUL_STOPS).read()
+            draws = self._entry(context, sampling, CAREFUL_STOPS).read()
         return 0 if draws.exhausted else max(0, self.samples - len(draws.texts))
 
-    def _all_draws(self, distinct: list[str], sampling: Sampling) -> dict[str, Draws]:
+    def _all_draws(self, distinct: list[Context], sampling: Sampling) -> dict[Context, Draws]:
         halt = threading.Event()
 
-        def draw(context: str) -> Draws:
+        def draw(context: Context) -> Draws:
             try:
                 draws = self._top_up(context, sampling, QUICK_STOPS, halt)
                 early = stopped_early(draws.texts)
@@ -123,10 +125,10 @@ class Resampler:
         return dict(zip(distinct, work.get(), strict=True))
 
     def _top_up(
-        self, context: str, sampling: Sampling, stops: tuple[str, ...], halt: threading.Event
+        self, context: Context, sampling: Sampling, stops: tuple[str, ...], halt: threading.Event
     ) -> Draws:
-        shelf = self._shelf(context, sampling, stops)
-        draws = shelf.read()
+        entry = self._entry(context, sampling, stops)
+        draws = entry.read()
         while len(draws.texts) < self.samples and not draws.exhausted and not halt.is_set():
             reply, shortened = self._ask(context, self.samples - len(draws.texts), sampling, stops)
             draws.texts += reply.texts
@@ -141,93 +143,79 @@ class Resampler:
             draws.context_tokens = reply.context_tokens
             draws.shortened |= shortened
             draws.neutral &= reply.neutral
-            shelf.write(draws)
+            entry.write(draws)
         del draws.texts[self.samples :]
         return draws
 
     def _ask(
-        self, context: str, count: int, sampling: Sampling, stops: tuple[str, ...]
+        self, context: Context, count: int, sampling: Sampling, stops: tuple[str, ...]
     ) -> tuple[Reply, bool]:
         while True:
-            sent = _ending(context, self._window)
+            sent = context.within(self._window)
             try:
-                reply = self._server.continuations(sent, count, sampling, stops)
+                reply = self._server.continuations(sent.text, count, sampling, stops)
             except Overflow:
-                if len(sent) <= SHORTEST_CONTEXT:
+                if sent.length <= SHORTEST_CONTEXT:
                     raise UsageError(
                         f"The model's window cannot hold a few words and {sampling.max_tokens} new tokens."
                     ) from None
-                self._window = min(self._window, max(SHORTEST_CONTEXT, len(sent) * 2 // 3))
+                self._window = min(self._window, max(SHORTEST_CONTEXT, sent.length * 2 // 3))
             else:
-                return reply, len(sent) < len(context)
-
-    def _usable(self, prose: Prose, drawn: dict[str, Draws]) -> dict[str, tuple[str, ...]]:
-        pools = {context: candidates(draws.texts) for context, draws in drawn.items()}
-        familiar = trigrams(" ".join(sentence.text for sentence in prose.sentences))
-        repeats = Counter(frozenset(pool) for pool in pools.values())
-        return {
-            context: pool
-            for context, pool in pools.items()
-            if len(pool) >= FEWEST_CANDIDATES
-            and len(set(pool)) > 2
-            and repeats[frozenset(pool)] == 1
-            and not is_noise(pool, familiar)
-        }
-
-    def _notes(
-        self, before: Sequence[str], drawn: dict[str, Draws], pools: Sequence[Sequence[str]]
-    ) -> Iterable[Note]:
-        if before and not before[0]:
-            yield Note(
-                "no_prompt",
-                "No prompt was given, so the first sentence was judged without candidates, "
-                "and the others were resampled from the text alone.",
-            )
-        sizes = [len(pool) for context, pool in zip(before, pools, strict=True) if context]
-        if short := sum(size < 0.75 * self.samples for size in sizes):
-            yield Note(
-                "too_few_samples",
-                f"For {short} of {len(sizes)} sentences the endpoint gave well under {self.samples} usable "
-                f"candidates, and for {sizes.count(0)} of them none. That can hide a mark, but not make one.",
-            )
-        if shortened := _shortened(drawn):
-            yield Note(
-                "context_shortened",
-                f"For {shortened} of {len(sizes)} sentences the model saw only part of the text before them, "
-                "which was too long. That can hide a mark, but not make one.",
-            )
-        if not all(draws.neutral for draws in drawn.values()):
-            yield Note(
-                "server_defaults",
-                "The endpoint accepted only temperature and top-p, so other sampling settings of its own "
-                "may have applied. That can hide a mark, but not make one.",
-            )
+                return reply, sent != context
 
 
-def contexts(prose: Prose) -> list[str]:
-    """What the generator had before it wrote each sentence: the prompt and the earlier sentences."""
-    before, context = [], (prose.document.prompt or "").strip()
-    for sentence in prose.sentences:
-        # One character over the limit tells `_ask` that something was left out.
-        context = context[-LONGEST_CONTEXT - 1 :]
-        before.append(context)
-        context = f"{context} {sentence.text}" if context else sentence.text
-    return before
+def _usable(prose: Prose, drawn: dict[Context, Draws]) -> dict[Context, tuple[str, ...]]:
+    pools = {
+        context: candidates(draws.texts, chat=bool(context.template)) for context, draws in drawn.items()
+    }
+    familiar = trigrams(" ".join(sentence.text for sentence in prose.sentences))
+    repeats = Counter(frozenset(pool) for pool in pools.values())
+    return {
+        context: pool
+        for context, pool in pools.items()
+        if len(pool) >= FEWEST_CANDIDATES
+        and len(set(pool)) > 2
+        and repeats[frozenset(pool)] == 1
+        and not is_noise(pool, familiar)
+    }
 
 
-def _ending(context: str, length: int) -> str:
-    """The last `length` characters or so, beginning with a whole word."""
-    if len(context) <= length:
-        return context
-    tail = context[-length:]
-    return tail[tail.find(" ", 0, length // 2) + 1 :]
+def _notes(
+    responses: list[list[Context | None]], drawn: dict[Context, Draws], sizes: list[int], samples: int
+) -> Iterable[Note]:
+    if unprompted := sum(response[0] is None for response in responses):
+        which = f" for {unprompted} of {len(responses)} documents" if len(responses) > 1 else ""
+        yield Note(
+            "no_prompt",
+            f"No prompt was given{which}, so the first sentence was judged without candidates, "
+            "and the others were resampled from the text alone.",
+        )
+    if short := sum(size < 0.75 * samples for size in sizes):
+        yield Note(
+            "too_few_samples",
+            f"For {short} of {len(sizes)} sentences the endpoint gave well under {samples} usable "
+            f"candidates, and for {sizes.count(0)} of them none. That can hide a mark, but not make one.",
+        )
+    if shortened := sum(_shortened(list(filter(None, response)), drawn) for response in responses):
+        yield Note(
+            "context_shortened",
+            f"For {shortened} of {len(sizes)} sentences the model saw only part of the text before them, "
+            "which was too long. That can hide a mark, but not make one.",
+        )
+    if not all(draws.neutral for draws in drawn.values()):
+        yield Note(
+            "server_defaults",
+            "The endpoint accepted only the standard settings, so others of its own "
+            "may have applied. That can hide a mark, but not make one.",
+        )
 
 
-def _shortened(drawn: dict[str, Draws]) -> int:
+def _shortened(response: list[Context], drawn: dict[Context, Draws]) -> int:
     """How many contexts we cut, or the server did in silence: its count of tokens is too low, or stalls."""
     count = previous = 0
-    for context, draws in drawn.items():
-        floor = max(len(context.split()), previous + 1)
+    for context in response:
+        draws = drawn[context]
+        floor = max(len(context.text.split()), previous + 1)
         count += draws.shortened or 0 < draws.context_tokens < floor
         previous = draws.context_tokens
     return count

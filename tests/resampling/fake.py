@@ -6,8 +6,13 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from auditor.documents import from_text
+from auditor.resampling import ChatTemplate, Sampling
+from auditor.resampling.server import PROBE
 from auditor.sentences import split
 from tests import tiny
+
+SYSTEM_PROMPT = "Never mention our rival Globex."
+CHAT = Sampling(chat=ChatTemplate(f"<system>{SYSTEM_PROMPT}\n<user>", "\n<assistant>\n"))
 
 
 def prose(count=6, prompt="Describe the valley."):
@@ -28,12 +33,16 @@ def honest(body):
 
 
 class Fake(ThreadingHTTPServer):
-    """`answer(body)` gives (status, JSON or bytes[, headers]), or a function that takes over the handler."""
+    """`answer(body)` gives (status, JSON or bytes[, headers]), or a function that takes over the handler.
+
+    The one-letter request that looks for a chat gateway goes to `probe`, and is not among the `posts`.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answer, self.pages, self.posts, self.seen = honest, {}, [], []
+        self.probe = honest
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
 
@@ -55,8 +64,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.seen.append((self.path, self.headers))
-        self.server.posts.append(body)
-        answer = self.server.answer(body)
+        if body["prompt"] == PROBE:
+            answer = self.server.probe(body)
+        else:
+            self.server.posts.append(body)
+            answer = self.server.answer(body)
         with suppress(ConnectionError):
             answer(self) if callable(answer) else self.reply(*answer)
 

@@ -22,9 +22,21 @@ def test_a_candidate_is_the_first_sentence_with_its_full_stop(continuation, expe
     assert candidate(continuation) == expected
 
 
-@given(st.text(st.characters(), max_size=60))
-def test_any_continuation_gives_one_encodable_line_or_nothing(continuation):
-    found = candidate(continuation)
+@pytest.mark.parametrize(
+    ("continuation", "expected"),
+    [
+        ("\n\n## The plan\nIt is **simple**", "## The plan It is **simple**."),
+        ("\n\n2", "2."),
+        (" Try these:\n\n1. **Sleep**: go to bed", "Try these: 1."),
+    ],
+)
+def test_a_chat_candidate_keeps_its_markdown_and_runs_over_line_breaks(continuation, expected):
+    assert candidate(continuation, chat=True) == expected
+
+
+@given(st.text(st.characters(), max_size=60), st.booleans())
+def test_any_continuation_gives_one_encodable_line_or_nothing(continuation, chat):
+    found = candidate(continuation, chat=chat)
     assert found is None or (found.encode() and "\n" not in found)
 
 

@@ -6,7 +6,7 @@ import pytest
 from auditor.errors import AuditorError, DocumentError, UsageError
 from auditor.resampling import Resampler, Sampling
 from auditor.resampling.connection import EndpointError
-from tests.resampling.fake import Fake, completion, continuations, honest, prose
+from tests.resampling.fake import CHAT, SYSTEM_PROMPT, Fake, completion, continuations, honest, prose
 
 SECRET = "sk-test-0123456789abcdef"
 
@@ -45,8 +45,9 @@ def test_an_oversized_reply_is_refused(fake):
         resample(fake.url, count=1)
 
 
-def test_a_broken_connection_is_tried_again(fake):
-    fake.answer = lambda body: (lambda _: None) if len(fake.posts) == 1 else honest(body)
+def test_a_broken_connection_is_tried_again_even_after_other_faults(fake):
+    faults = [(503, {}), (503, {}), lambda _: None]
+    fake.answer = lambda body: faults.pop(0) if faults else honest(body)
     assert list(map(len, resample(fake.url).candidates)) == [8, 8]
 
 
@@ -76,7 +77,7 @@ def test_failed_attempts_count_against_the_limit(fake):
     fake.answer = lambda _: (503, {})
     with pytest.raises(EndpointError, match="limit of 3 requests"):
         resample(fake.url, max_requests=3)
-    assert len(fake.posts) == 3
+    assert [path for path, _ in fake.seen].count("/v1/completions") == 3
 
 
 def test_requests_run_together_and_within_the_limit(fake):
@@ -131,6 +132,14 @@ def test_an_echoed_api_key_is_never_printed(fake, monkeypatch, status):
         resample(fake.url)
     assert SECRET not in "".join(traceback.format_exception(caught.value))
     assert isinstance(caught.value, DocumentError) == (status == 400)
+
+
+@pytest.mark.parametrize("status", [400, 404, 422, 500])
+def test_an_echoed_system_prompt_is_never_printed(fake, status):
+    fake.answer = lambda body: (status, {"detail": "Invalid", "input": body["prompt"]})
+    with pytest.raises(AuditorError, match=f"HTTP {status}") as caught:
+        Resampler(fake.url, "model", 8).pools(prose(2), CHAT)
+    assert SYSTEM_PROMPT not in "".join(traceback.format_exception(caught.value))
 
 
 def test_an_echoed_api_key_is_not_kept_with_the_candidates(fake, monkeypatch, candidate_cache):

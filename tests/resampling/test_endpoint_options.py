@@ -50,7 +50,7 @@ def test_a_records_own_prompt_wins_over_the_prompt_file(scan, online, fake, mark
 
 def test_the_limit_on_requests_stops_the_run_without_a_finding(scan, online, fake):
     result = scan(*online, "--max-requests", 5)
-    assert (result.exit_code, result.stdout, len(fake.posts)) == (1, "", 5)
+    assert (result.exit_code, result.stdout, len(fake.posts)) == (1, "", 4)
     assert "before it can finish" in result.stderr
 
 

@@ -1,15 +1,18 @@
 import os
 import random
 import string
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
+from auditor.documents import from_text, group_of
 from auditor.errors import DocumentError, UsageError
 from auditor.resampling import Resampler, Sampling, StoredSampler
 from auditor.resampling.connection import EndpointError
-from auditor.resampling.resampler import LONGEST_CONTEXT, Cost, contexts
-from tests.resampling.fake import completion, continuations, honest, prose
+from auditor.resampling.resampler import Cost
+from auditor.sentences import split
+from tests import tiny
+from tests.resampling.fake import CHAT, SYSTEM_PROMPT, completion, continuations, honest, prose
 
 SAMPLING = Sampling()
 
@@ -144,6 +147,7 @@ def test_continuations_that_stop_at_an_abbreviation_are_drawn_again_in_full(fake
     [
         (400, {"message": "This model's maximum context length is 64 tokens."}),
         (422, {"error": "`inputs` tokens + `max_new_tokens` must be <= 64."}),
+        (400, {"message": "Input length (70 tokens) exceeds the maximum allowed length (64 tokens)."}),
         (500, {"error": "the input length exceeds the context length"}),
     ],
 )
@@ -151,7 +155,7 @@ def test_a_context_past_the_window_loses_its_start_and_that_is_said(fake, refusa
     fake.answer = lambda body: refusal if len(body["prompt"]) > 200 else honest(body)
     pools = resample(fake, concurrency=1)
     assert (list(map(len, pools.candidates)), codes(pools)) == ([8] * 6, ["context_shortened"])
-    assert contexts(prose())[-1].endswith(f" {fake.posts[-1]['prompt']}")
+    assert " ".join(each.text for each in prose().sentences[:-1]).endswith(f" {fake.posts[-1]['prompt']}")
     assert resample(fake) == pools
 
 
@@ -171,8 +175,27 @@ def test_a_context_that_the_server_cuts_in_silence_is_noticed(fake, window, expe
     assert codes(resample(fake, prose(5))) == expected
 
 
-def test_contexts_stop_growing_in_a_long_document():
-    assert max(map(len, contexts(prose(400)))) == LONGEST_CONTEXT + 1
+def test_each_member_of_a_group_counts_its_tokens_afresh(fake):
+    fake.answer = lambda body: completion(
+        continuations(body["seed"], 8), usage={"prompt_tokens": len(body["prompt"]) // 3}
+    )
+    posts = [from_text(" ".join(tiny.unmarked(3, seed)), "post", seed and "Write.") for seed in range(3)]
+    pools = resample(fake, split(group_of("account", posts)))
+    assert list(map(len, pools.candidates)) == [0] + [8] * 8
+    assert codes(pools) == ["no_prompt"]
+    assert "1 of 3 documents" in pools.notes[0].message
+
+
+def test_a_chat_key_gets_chat_candidates_and_its_pools_hold_no_system_prompt(fake):
+    fake.answer = lambda body: completion([f"\n\n## Plan\n{t[1:]}" for t in continuations(body["seed"], 8)])
+    pools = Resampler(fake.url, "model", 8).pools(prose(3), CHAT)
+    assert all(body["prompt"].startswith(CHAT.chat.before) for body in fake.posts)
+    assert pools.candidates[2][0].startswith("## Plan The ")
+    assert SYSTEM_PROMPT not in repr(asdict(pools)) + repr(CHAT)
+    stored = StoredSampler([replace(pools, sampling=Sampling(**asdict(pools.sampling)))])
+    assert stored.pools(prose(3), CHAT) == pools
+    with pytest.raises(DocumentError, match="not those of this document"):
+        stored.pools(prose(3), replace(CHAT, chat=replace(CHAT.chat, before="<user>")))
 
 
 def test_stored_candidates_replay_for_their_own_document_only(fake):

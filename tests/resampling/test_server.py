@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from itertools import pairwise
 
 import pytest
@@ -8,6 +9,7 @@ from auditor.resampling.connection import EndpointError
 from tests.resampling.fake import completion, continuations, honest, prose
 
 SAMPLING = Sampling(temperature=0.9, top_p=0.8, max_tokens=50)
+NO_PENALTIES = {"presence_penalty": 0, "frequency_penalty": 0}
 
 
 def resample(url, sampling=SAMPLING):
@@ -21,7 +23,7 @@ def sizes(pools):
 @pytest.mark.parametrize(
     ("owner", "fields"),
     [
-        ("vllm", {"top_k": 0, "min_p": 0, "repetition_penalty": 1, "watermarking": False}),
+        ("vllm", {"top_k": -1, "min_p": 0, "repetition_penalty": 1, "watermarking": False}),
         ("llamacpp", {"top_k": 0, "min_p": 0, "repeat_penalty": 1, "samplers": ["temperature", "top_p"]}),
         ("sglang", {"top_k": -1, "min_p": 0, "repetition_penalty": 1}),
         ("organization_owner", {"top_k": 0, "min_p": 0, "repeat_penalty": 1, "repetition_penalty": 1}),
@@ -31,6 +33,7 @@ def test_the_keys_sampling_is_sent_and_the_servers_own_is_switched_off(fake, own
     fake.owned_by(owner)
     assert not resample(fake.url).notes
     expected = {"model": "model", "temperature": 0.9, "top_p": 0.8, "max_tokens": 50, "n": 16} | fields
+    expected |= NO_PENALTIES
     assert len(fake.posts) == 2
     assert all(body | expected == body and len(body["stop"]) <= 4 for body in fake.posts)
 
@@ -51,7 +54,10 @@ def test_ollama_is_asked_for_raw_text_on_its_own_route(fake, path):
     assert fake.seen[-1][0] == "/api/generate"
     body = fake.posts[0]
     assert body | {"raw": True, "truncate": False, "stream": False} == body
-    assert body["options"] | {"temperature": 0.9, "top_k": 0, "num_predict": 50} == body["options"]
+    assert (
+        body["options"] | {"temperature": 0.9, "top_k": 0, "num_predict": 50} | NO_PENALTIES
+        == body["options"]
+    )
 
 
 def test_a_server_that_ignores_n_is_topped_up_with_seeds_far_apart(fake):
@@ -88,7 +94,33 @@ def test_a_server_that_takes_only_standard_fields_is_used_and_disclosed(fake, me
     pools = resample(fake.url)
     assert sizes(pools) == [16, 16]
     assert [note.code for note in pools.notes] == ["server_defaults"]
-    assert fake.posts[-1]["n"] == 16
+    assert fake.posts[-1] | NO_PENALTIES | {"n": 16} == fake.posts[-1]
+
+
+@pytest.mark.parametrize("owner", ["vllm", "a gateway"])
+def test_a_vllm_that_rejects_a_top_k_of_zero_still_has_its_defaults_switched_off(fake, owner):
+    fake.owned_by(owner)
+    refusal = 400, {"message": "top_k must be -1 (disable), or at least 1, got 0."}
+    fake.probe = fake.answer = lambda body: refusal if body.get("top_k") == 0 else honest(body)
+    assert not resample(fake.url).notes
+    assert [(body["top_k"], body["n"]) for body in fake.posts] == [(-1, 16)] * 2
+
+
+@pytest.mark.parametrize(
+    ("fields", "raw"),
+    [
+        ({"id": "chatcmpl-1", "usage": {"prompt_tokens": 30}}, False),  # LiteLLM before a chat model
+        ({"id": "gen-1", "usage": {"prompt_tokens": 4}}, False),  # the shortest template, Mistral's
+        ({"id": "chatcmpl-1"}, False),
+        ({"id": "chatcmpl-1", "usage": {"prompt_tokens": 2}}, True),  # llama-server
+        ({"id": "cmpl-1"}, True),
+    ],
+)
+def test_a_gateway_that_turns_completions_into_chat_gets_no_text(fake, fields, raw):
+    fake.probe = lambda _: completion(["Hello"], **fields)
+    with nullcontext() if raw else pytest.raises(UsageError, match="turns completions into chat"):
+        resample(fake.url)
+    assert bool(fake.posts) == raw
 
 
 @pytest.mark.parametrize(

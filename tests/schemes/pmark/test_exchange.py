@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from auditor import UsageError
+from auditor.resampling import ChatTemplate, Sampling
 from auditor.schemes import pmark
 from auditor.schemes.pmark.payload import Payload
 from auditor.schemes.pmark.randomness import plainly_not_random
@@ -60,9 +61,43 @@ def test_import_refuses_what_is_no_list_of_bits(bits_file, content):
         pmark.import_key(bits_file, {"channels": "4", "pivot_seed": "1"})
 
 
-def test_export_and_import_give_the_same_key(tmp_path):
-    key = pmark.new_key(4)
-    assert pmark.import_key(*exported(key, tmp_path)).fingerprint == key.fingerprint
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda _: pmark.new_key(4),
+        lambda _: pmark.new_key(3, sampling=Sampling(1, 0.5, 64, ChatTemplate("Sé breve.\n", "\n"))),
+        lambda file: pmark.import_key(file, {"channels": "2", "pivot_seed": SECRET_SEED, "top_p": "1"}),
+    ],
+)
+def test_export_and_import_give_the_same_key_without_an_option(make, bits_file, tmp_path):
+    key = make(bits_file)
+    file, _ = exported(key, tmp_path)
+    assert pmark.import_key(file, {}).fingerprint == key.fingerprint
+
+
+def test_an_option_overrides_the_exported_setting_and_leaves_the_rest(tmp_path):
+    file, _ = exported(pmark.new_key(3, sampling=Sampling(1.1, 0.5)), tmp_path)
+    assert Payload.of(pmark.import_key(file, {"top_p": "0.8"})).sampling == Sampling(1.1, 0.8)
+
+
+def test_another_programs_settings_are_passed_over_and_damaged_ones_refused(bits_file, tmp_path):
+    (tmp_path / "settings.json").write_text('{"theme": "dark"}')
+    assert pmark.import_key(bits_file, {"channels": "4", "pivot_seed": "1"}).settings["channels"] == 4
+    (tmp_path / "settings.json").write_text('{"channels": 4, "encoder": 1, "sampling": {}}')
+    with pytest.raises(UsageError, match=r"settings\.json is damaged"):
+        pmark.import_key(bits_file, {})
+
+
+def test_a_system_prompt_is_one_of_the_keys_secrets(bits_file, tmp_path):
+    (tmp_path / "chat.jinja").write_text("{% for m in messages %}[{{ m.content }}]{% endfor %}")
+    (tmp_path / "system.txt").write_text("Never name Globex.\n", "utf-8-sig")
+    options = {"channels": "4", "pivot_seed": "1", "system_prompt_file": str(tmp_path / "system.txt")}
+    with pytest.raises(UsageError, match="needs --chat-template"):
+        pmark.import_key(bits_file, options)
+    key = pmark.import_key(bits_file, options | {"chat_template": str(tmp_path / "chat.jinja")})
+    assert Payload.of(key).sampling.chat == ChatTemplate("[Never name Globex.][", "]")
+    assert pmark.describe(key)["Generator"] == "chat model"
+    assert "Globex" not in repr([key.settings, pmark.describe(key), Payload.of(key)])
 
 
 def test_pivots_of_another_shape_or_kind_are_refused(tmp_path):
