@@ -22,7 +22,7 @@ from auditor.service import answers
 from auditor.service.access import Caller, Tokens
 from auditor.service.answers import Answer, Findings, Pages, VerdictOnly, takes
 from auditor.service.batcher import Batcher, size
-from auditor.service.gate import Capacity, Gate
+from auditor.service.gate import Capacity, Gate, full
 from auditor.service.watch import Metrics, Watch
 from auditor.version import __version__
 
@@ -42,17 +42,18 @@ Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(
 class _Service:
     def __init__(self, auditor: Auditor, tokens: Tokens, capacity: Capacity) -> None:
         self._auditor, self._tokens, self._capacity = auditor, tokens, capacity
-        self._batcher = Batcher(auditor)
-        self._gate = Gate(capacity, lambda: self._batcher.backlog)
+        self._batcher = Batcher()
+        self._gate = Gate(capacity, capacity.requests, capacity.body_bytes)
         self._files = ThreadPoolExecutor(1)  # one parser at a time bounds the memory that uploads take
         self.watched = Metrics()
         self.watched.in_progress.set_function(lambda: self._gate.requests)
-        self.watched.backlog.set_function(lambda: self._batcher.backlog)
+        self.watched.backlog.set_function(self._batcher.backlog)
 
     async def scan(self, request: Request, credentials: Credentials) -> Response:
         """Test one text."""
         caller = self._caller(credentials)
-        async with self._gate.admitted(request) as body:
+        async with self._gate.admitted(request) as limited:
+            body = await limited.body()
             item = from_record(_json_object(body), "text", self._auditor.reading)
             (examination,) = await self._examine(caller, [item])
             return Answer(self._told(caller, examination))
@@ -60,7 +61,8 @@ class _Service:
     async def scan_batch(self, request: Request, credentials: Credentials) -> Response:
         """Test several texts. Findings come in the same order, and a bad record gets the verdict `error`."""
         caller = self._caller(credentials)
-        async with self._gate.admitted(request) as body:
+        async with self._gate.admitted(request) as limited:
+            body = await limited.body()
             records = _json_object(body).get("documents")
             if not isinstance(records, list):
                 raise HTTPException(400, "The body needs a list named `documents`.")
@@ -78,7 +80,8 @@ class _Service:
         caller = self._caller(credentials)
         if not caller.reviewer:
             raise HTTPException(403, "Reports need a reviewer's token.")
-        async with self._gate.admitted(request) as body:
+        async with self._gate.admitted(request) as limited:
+            body = await limited.body()
             items = await asyncio.wrap_future(self._files.submit(self._read, name, body))
             examinations = await self._examine(caller, items)
             return Answer(await asyncio.to_thread(Pages.of, examinations, self._auditor))
@@ -92,9 +95,12 @@ class _Service:
         return self._tokens.caller(credentials.credentials if credentials else "")
 
     async def _examine(self, caller: Caller, items: Sequence[Item]) -> list[Examination]:
-        self._gate.check_backlog()
+        queue = self._batcher.queue(items)
+        if queue.backlog >= self._capacity.backlog:
+            raise full()
         caller.spend(len(items))
-        examinations = [each for each in await self._batcher.examine(items) if isinstance(each, Examination)]
+        results = await asyncio.gather(*queue.submit(self._auditor, items))
+        examinations = [each for each in results if isinstance(each, Examination)]
         for examination in examinations:
             self.watched.documents.labels(examination.finding.verdict).inc()
         return examinations

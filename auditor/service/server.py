@@ -2,16 +2,20 @@
 
 import signal
 import socket
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 import uvicorn
 from fastapi import FastAPI
 
 from auditor.audit import Auditor
 from auditor.errors import UsageError
+from auditor.service import connections
 from auditor.service.gate import Capacity
 
 _SPARE_CONNECTIONS = 512  # beyond the admitted requests: idle ones, health checks, refusals
+_OPEN_FILES = 8192  # for those, and for the 2,048 that may be accepted before any is closed
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -32,7 +36,7 @@ def warm_up(auditor: Auditor) -> None:
 
 
 def run(app: FastAPI, listener: socket.socket, capacity: Capacity, ready: Callable[[], None]) -> None:
-    """On SIGTERM or Ctrl-C, stops accepting, answers every admitted request, and returns."""
+    """On SIGTERM or Ctrl-C, stops accepting, answers the admitted clients that still wait, and returns."""
     config = uvicorn.Config(
         app,
         access_log=False,  # a URL can hold a document's name
@@ -40,13 +44,24 @@ def run(app: FastAPI, listener: socket.socket, capacity: Capacity, ready: Callab
         lifespan="off",
         ws="none",
         server_header=False,
-        limit_concurrency=capacity.requests + _SPARE_CONNECTIONS,
-        # Longer than clients and proxies keep an idle connection, or one may send on it just as it closes.
-        timeout_keep_alive=75,
+        http=connections.protocol(capacity.requests + _SPARE_CONNECTIONS),
+        timeout_keep_alive=int(connections.IDLE_SECONDS),
     )
     server = uvicorn.Server(config)
     # uvicorn raises the signal again once it has finished, which by default would kill the process.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
+    _allow_open_files(capacity.requests + _OPEN_FILES)
     ready()
     server.run([listener])
+
+
+def _allow_open_files(wanted: int) -> None:
+    """A process begins with 256 on macOS and 1,024 on Linux, and may raise that itself."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < wanted:  # a negative limit is none
+            with suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < wanted else wanted, hard))

@@ -8,7 +8,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from auditor.errors import AuditorError
+from auditor.errors import AuditorError, describe_unforeseen
 
 log = logging.getLogger(__name__)
 
@@ -49,10 +49,12 @@ class Watch:
         try:
             await self._app(scope, receive, counted)
         except Exception as error:
-            # An unforeseen error's own words might quote a document or the key.
-            log.error(
-                "A request failed: %s", error if isinstance(error, AuditorError) else type(error).__name__
-            )
-            await JSONResponse({"detail": "The service failed. Its log has the cause."}, 500)(
-                scope, receive, counted
-            )
+            await JSONResponse({"detail": failure(error)}, 500)(scope, receive, counted)
+
+
+def failure(error: Exception) -> str:
+    """Logs an error, and gives what the caller is told of it."""
+    log.error(
+        "A request failed: %s", error if isinstance(error, AuditorError) else describe_unforeseen(error)
+    )
+    return "The service failed. Its log has the cause."

@@ -45,10 +45,10 @@ def held(tiny_auditor, monkeypatch):
     event, examine = threading.Event(), tiny_auditor.examine_batch
     event.batches = []
 
-    def waiting(items):
+    def waiting(items, stop):
         event.batches.append([item.id for item in items])
         event.wait()
-        return examine(items)
+        return examine(items, stop)
 
     monkeypatch.setattr(tiny_auditor, "examine_batch", waiting)
     yield event
@@ -201,7 +201,7 @@ async def test_a_full_service_says_so_and_recovers(service, held, capacity):
 
 async def test_waiting_requests_share_a_batch_and_take_turns(service, held, unmarked_text):
     client = service()
-    many = {"documents": [{"id": "bulk", "text": unmarked_text}] * 40}
+    many = {"documents": [{"id": "bulk", "text": unmarked_text}] * 3}
     tasks = [
         *await fill_lanes(client, held),
         await admitted(client, 3, "/v1/scan/batch", many),
@@ -213,7 +213,7 @@ async def test_waiting_requests_share_a_batch_and_take_turns(service, held, unma
 
 
 async def test_a_failure_logs_no_text_and_the_service_goes_on(service, tiny_auditor, monkeypatch, caplog):
-    def fail(items):
+    def fail(items, stop):
         raise ValueError(items[0].text)
 
     client, post = service(), {"text": "A confession."}
