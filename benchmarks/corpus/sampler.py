@@ -17,7 +17,7 @@ from scipy.linalg import hadamard
 from tokenizers import Tokenizer
 from torch.nn import functional
 
-CACHE_SLOTS = 3072  # a context's tokens, and those of all its continuations
+POSITIONS = 4096
 TOP_K = 400  # the nucleus is sought among this many tokens
 SLOT_STEP = 128  # attention is padded to a multiple, since oneDNN compiles a kernel for each shape
 HADAMARD = torch.tensor(hadamard(64) / 8).bfloat16()
@@ -43,7 +43,7 @@ class Model:
         self.head = _packed(self.embedding)
         self.layers = [_layer(weights, index) for index in range(config["num_hidden_layers"])]
         speeds = config["rope_theta"] ** -(torch.arange(0, self.width, 2) / self.width)
-        angles = torch.outer(torch.arange(CACHE_SLOTS), speeds)
+        angles = torch.outer(torch.arange(POSITIONS), speeds)
         self.cos, self.sin = angles.cos().repeat(1, 2), torch.cat([-angles.sin(), angles.sin()], 1)
 
     @torch.inference_mode()
@@ -62,7 +62,7 @@ class Model:
         sizes = [len(step.tokens) for step in steps]
         positions = [position for step in steps for position in step.positions]
         cos, sin = self.cos[positions, None], self.sin[positions, None]
-        masks = [self._mask(step.visible) for step in steps]
+        masks = [self._mask(step.visible, step.cache.shape[3]) for step in steps]
         state = self.embedding[[token for step in steps for token in step.tokens]].float()
         for index, (norm, qkv, out, second_norm, gate_up, down) in enumerate(self.layers):
             heads = _times(self._normed(state, norm), qkv).view(len(state), -1, self.width)
@@ -79,15 +79,15 @@ class Model:
         logits = _times(self._normed(torch.cat(last), self.norm), self.head)
         return logits.split([step.wanted for step in steps])
 
-    def _mask(self, visible):
-        padded = functional.pad(visible, (0, -visible.shape[1] % SLOT_STEP))
+    def _mask(self, visible, slots):
+        padded = functional.pad(visible, (0, slots - visible.shape[1]))
         return torch.where(padded, 0.0, -torch.inf).bfloat16().repeat_interleave(self.heads // self.groups, 0)
 
     def _attend(self, heads, cache, used, mask):
         count = len(heads)
         cache[:, :, used - count : used] = heads[:, self.heads :].unflatten(1, (2, -1)).permute(1, 2, 0, 3)
         queries = heads[:, : self.heads].unflatten(1, (self.groups, -1)).transpose(0, 1).flatten(1, 2)
-        keys, values = cache[:, :, : mask.shape[1]]
+        keys, values = cache
         mixed = (queries * self.width**-0.5 @ keys.mT).add_(mask).softmax(-1) @ values
         return mixed.unflatten(1, (count, -1)).transpose(0, 1).reshape(count, -1)
 
@@ -100,7 +100,7 @@ class Context:
 
     def __init__(self, model, sampling):
         self.model, self.sampling, self.tokens = model, sampling, []
-        shape = (len(model.layers), 2, model.groups, CACHE_SLOTS, model.width)
+        shape = (len(model.layers), 2, model.groups, 1, model.width)
         self.cache = torch.zeros(shape, dtype=torch.bfloat16)
 
     def continuations(self, text, count, complete, may_end=True):
@@ -110,6 +110,7 @@ class Context:
         pairs = zip(self.tokens, tokens[:-1], strict=False)
         known = next((i for i, (a, b) in enumerate(pairs) if a != b), min(len(self.tokens), len(tokens) - 1))
         self.tokens, visible = tokens, torch.ones(len(tokens), len(tokens), dtype=torch.bool).tril()[known:]
+        self._make_room(torch.arange(known), len(tokens) - known)
         logits = yield Step(tokens[known:], list(range(known, len(tokens))), visible, self.cache, 1)
         branches, visible, done = [((), count)], visible[-1:], []
         while True:
@@ -121,20 +122,31 @@ class Context:
             ):
                 for token in drawn[:size]:
                     grown[parent, token] += 1
-            alive, parents, full = [], [], visible.shape[1] + count > CACHE_SLOTS
+            alive, parents = [], []
             for (parent, token), size in grown.items():
                 branch = (*branches[parent][0], token)
                 written = tokenizer.decode(branch)
-                if token == end or full or len(branch) >= self.sampling.max_tokens or complete(written):
+                if token == end or len(branch) >= self.sampling.max_tokens or complete(written):
                     done += [written] * size
                 else:
                     alive.append((branch, size))
                     parents.append(parent)
             if not (branches := alive):
                 return done
-            visible = torch.cat([visible[parents], torch.eye(len(alive), dtype=torch.bool)], 1)
+            visible = visible[parents]
+            if visible.shape[1] + len(alive) > self.cache.shape[3]:
+                seen = visible.any(0).nonzero()[:, 0]
+                self._make_room(seen, 2 * len(alive))
+                visible = visible[:, seen]
+            visible = torch.cat([visible, torch.eye(len(alive), dtype=torch.bool)], 1)
             positions = [len(tokens) + len(alive[0][0]) - 1] * len(alive)
             logits = yield Step([each[-1] for each, _ in alive], positions, visible, self.cache, len(alive))
+
+    def _make_room(self, kept, room):
+        """Keeps only these slots. The cache stays contiguous, or every product would copy it."""
+        slots = len(kept) + room
+        order = functional.pad(kept, (0, room + -slots % SLOT_STEP))
+        self.cache = self.cache.index_select(3, order)
 
     def _draw(self, logits, count):
         chances, tokens = (logits / self.sampling.temperature).softmax(1).topk(TOP_K)
