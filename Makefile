@@ -10,7 +10,7 @@ demo: .venv/base
 test: lint
 	$(BIN)/pytest -m "not full"
 
-# Also needs chromium, soffice and llama-server on PATH: .ci/run shows how to install them.
+# Also needs chromium, firefox, their drivers, soffice and llama-server on PATH: .ci/run shows how to install them.
 test-full: .venv/full
 	$(BIN)/pytest
 

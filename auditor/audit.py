@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from functools import cache, partial
 from typing import Any
 
-from auditor import encoder, schemes
+from auditor import encoder, schemes, stopping
 from auditor.documents import Document, Ignored, Item, ReadOptions, Unreadable, from_text, read
 from auditor.errors import AuditorError, DocumentError, UsageError, describe_unforeseen
 from auditor.examination import Examination
@@ -77,6 +77,12 @@ class Auditor:
             "reading": asdict(self.reading),
         }
 
+    def replace(self, **changes: Any) -> "Auditor":
+        """An auditor with some other settings, which shares this one's loaded encoders."""
+        names = ("alpha", "exact", "device", "ignore_text", "sampler", "reading", "decoys")
+        settings = {name: getattr(self, name) for name in names} | changes
+        return Auditor(self.keys, encoders=self._encoder, **settings)
+
     def scan_text(self, text: str, *, id: str = "text", prompt: str | None = None) -> Finding:
         (examination,) = self.examine_batch([from_text(text, id, prompt, self.reading)])
         assert isinstance(examination, Examination)
@@ -99,12 +105,12 @@ class Auditor:
         self, items: Sequence[Item], stop: threading.Event | None = None
     ) -> list[Examination | Ignored]:
         """Examine these together, on the caller's thread. Soon after `stop` is set, raises Abandoned."""
-        if stop is None:
+        with stopping.on(stop):
             return self._examine(items, self._encoder)
-        return self._examine(items, lambda identity: encoder.Stoppable(self._encoder(identity), stop))
 
     def prepare(self, item: Item) -> Prose | Examination | Ignored:
         """The sentences to test, or else the result, where none can be."""
+        stopping.check()
         if isinstance(item, Ignored):
             return item
         if isinstance(item, Unreadable):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests import tiny
+from tests.browsers import driver  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -4,7 +4,6 @@ from auditor.encoder.engine import load
 from auditor.encoder.memory import Remembering
 from auditor.encoder.profiles import DEFAULT_ENCODER, identify
 from auditor.encoder.protocol import Encoded, Encoder, EncoderId
-from auditor.encoder.stoppable import Stoppable
 from auditor.encoder.store import fetch
 
 __all__ = [
@@ -13,7 +12,6 @@ __all__ = [
     "Encoder",
     "EncoderId",
     "Remembering",
-    "Stoppable",
     "fetch",
     "identify",
     "load",

@@ -5,9 +5,11 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import TypeVar
+
+from auditor import stopping
 
 T = TypeVar("T")
 
@@ -33,7 +35,10 @@ class Workers:
                     heapq.heappush(self._waiting, (deadline, next(self._tickets), task, future))
                 self._pool.submit(self._run_most_urgent)
             for future in futures:
+                while not wait([future], stopping.INTERVAL).done:
+                    stopping.check()
                 future.result()
+                stopping.check()
         finally:
             for future in futures:
                 future.cancel()

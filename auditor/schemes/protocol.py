@@ -76,7 +76,8 @@ class Scheme(Protocol):
     """A scheme's package has these functions.
 
     It may add `alternatives(key) -> list[Key]`: keys, named for a setting that is easily got wrong, which
-    `auditor key check` tries when marked texts are missed.
+    `auditor key check` tries when marked texts are missed; and `sampling(key) -> Sampling`, if its detector
+    asks for resampled candidates.
     """
 
     def import_key(self, file: Path, options: Mapping[str, str]) -> Key:
