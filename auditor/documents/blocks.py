@@ -1,65 +1,134 @@
-"""Builds the text of a laid-out document: a line for each block, and a blank line between blocks."""
+"""Builds the text of a laid-out document, with a blank line between blocks."""
 
 import re
-from typing import NamedTuple
+from collections import Counter
+from dataclasses import replace
 
 from auditor.documents.content import Content, hidden_note
-from auditor.documents.structure import Kind, Span, classify, is_closed
+from auditor.documents.document import Region, RegionKind
+from auditor.documents.lines import NOTE_MARK
+from auditor.finding import Note, counted
 
-_CITATION_MARK = re.compile(r"[\d\s,–\[\]*†-]+")
+Kind = RegionKind | None  # None is running prose
+
+SMALLEST_POINTS = 2.5  # smaller type is hidden text
+QUOTATION_INDENT = 25  # points; style guides ask for half an inch, or a centimetre
 _STYLES: tuple[tuple[re.Pattern[str], Kind], ...] = (
-    (re.compile(r"heading|title|caption|\btoc\b|contents \d"), "heading"),
+    (re.compile(r"caption"), "note"),
+    (re.compile(r"heading|title|\btoc\b|contents \d"), "heading"),
     (re.compile(r"quot|block ?text"), "quotation"),
     (re.compile(r"preformatted|\bcode\b|sourcecode|verbatim"), "code"),
     (re.compile(r"bibliography"), "references"),
 )
-SMALLEST_POINTS = 2.5  # smaller type is hidden text
-QUOTATION_INDENT = 25  # points; style guides ask for half an inch, or a centimetre
-
-
-class Block(NamedTuple):
-    text: str
-    kind: Kind = None
+_RAISED = str.maketrans("0123456789ivx-–", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁱᵛˣ⁻⁻")
+_GAPS = ("", " ", "\n", "\n\n")
 
 
 class Blocks:
     """Takes runs of text as a reader meets them."""
 
     def __init__(self) -> None:
-        self.finished: list[Block] = []
-        self.hidden = 0
-        self._runs: list[str] = []
+        self.label = ""  # a list's marker, which waits for the item's first word
+        self.length = self.hidden = 0
+        self.unread: Counter[str] = Counter()  # by what the note calls it
+        self.links: list[str] = []
+        self._page_starts: list[int] = []
+        self._new_pages = 0
+        self._pieces: list[str] = []
+        self._regions: list[Region] = []
+        self._bold: list[Region] = []  # of the open block
+        self._indented: list[Region] = []
+        self._notes: list[Note] = []
+        self._start: int | None = None
+        self._gap = 0
 
-    def add(self, text: str, *, hidden: bool = False, raised: bool = False) -> None:
-        if hidden and text.strip():
-            self.hidden += len("".join(text.split()))
-            # White letters are typed in place of spaces to defeat checkers, and the reader sees a space.
-            self._runs.append(" ")
-        elif text and not (raised and self._follows_punctuation() and _CITATION_MARK.fullmatch(text)):
-            self._runs.append(text)
+    def add(
+        self, text: str, *, hidden: bool | None = False, raised: bool = False, bold: bool = False
+    ) -> None:
+        """`hidden` is None where that is in doubt."""
+        words = " ".join(text.split())
+        if hidden and words:
+            self.conceal(words)
+            text, words = " ", ""  # white letters are typed in place of spaces to defeat checkers
+        elif raised and NOTE_MARK.fullmatch(words):
+            # After punctuation it refers to a note. After a word it may as well be an exponent.
+            follows_word = self._start is not None and self._pieces[-1][-1].isalnum()
+            words = words.translate(_RAISED) if follows_word else ""
+        self._gap = max(self._gap, text[:1].isspace())
+        if words:
+            before, start = self.length, self._write(words)
+            if hidden is None:
+                self._regions.append(Region(start, self.length, "hidden"))
+            if bold:
+                continued = self._bold and self._bold[-1].end == before
+                self._bold.append(Region(self._bold.pop().start if continued else start, self.length, "bold"))
+        self._gap = max(self._gap, text[-1:].isspace())
 
     def conceal(self, text: str) -> None:
         """Hidden text that takes up no room."""
         self.hidden += len("".join(text.split()))
 
-    def end(self, kind: Kind = None) -> None:
-        text, self._runs = "".join(self._runs), []
-        if text.strip():
-            self.finished.append(
-                Block(text.strip("\r\n") if kind == "code" else " ".join(text.split()), kind)
+    def skip(self, what: str, text: str) -> None:
+        self.unread[f"words in {what}"] += len(text.split())
+
+    def item(self, number: int | None) -> None:
+        self.label = "• " if number is None else f"{number}. "
+
+    def line_break(self) -> None:
+        self._gap = 3 if self._gap > 1 else 2
+
+    def new_page(self) -> None:
+        self._new_pages += 1
+
+    def end(self, kind: Kind = None, *, indented: bool = False) -> None:
+        if self._start is not None:
+            self._regions += [Region(self._start, self.length, kind)] if kind else self._bold
+            if indented and not kind:
+                self._indented.append(Region(self._start, self.length, "quotation"))
+        self._start, self._bold, self._gap = None, [], 3
+
+    def append(self, content: Content, kind: Kind = None) -> None:
+        self.end()
+        self._notes += content.notes
+        self.links += content.links
+        if content.text.strip():
+            shift = self._write(content.text)
+            self._regions += (replace(r, start=r.start + shift, end=r.end + shift) for r in content.regions)
+        self.end(kind)
+
+    def content(self, *apart: "Blocks") -> Content:
+        """`apart` is what must not interrupt the prose, such as footnotes and text boxes."""
+        for part in apart:
+            self.append(replace(part.content(), notes=()))
+            self.hidden, self.unread = self.hidden + part.hidden, self.unread + part.unread
+        self.end()
+        # Indentation marks a quotation unless most of the text is indented.
+        regions = self._regions + self._indented * (2 * _size(self._indented) < self.length)
+        notes = [*hidden_note(self.hidden), *self._notes]
+        if doubtful := _size([region for region in regions if region.kind == "hidden"]):
+            message = (
+                f"A reader may not see some of the text ({counted(doubtful, 'character')}). It was tested."
             )
+            notes = [*(note for note in notes if note.code != "maybe_hidden"), Note("maybe_hidden", message)]
+        if unread := "; ".join(f"{what} ({number:,})" for what, number in self.unread.items() if number):
+            notes.append(Note("unread", f"Not tested: {unread}."))
+        regions.sort(key=lambda region: region.start)
+        text = "".join(self._pieces)
+        return Content(text, tuple(regions), tuple(notes), tuple(self._page_starts), tuple(self.links))
 
-    def content(self, *after: "Blocks") -> Content:
-        """`after` is what must not interrupt the prose: footnotes and text boxes."""
-        for part in (self, *after):
-            part.end()
-        blocks = [block for part in (self, *after) for block in part.finished]
-        text, spans = _laid_out(blocks)
-        regions, notes = classify(text, spans)
-        return Content(text, regions, hidden_note(sum(part.hidden for part in (self, *after))) + notes)
+    def _write(self, words: str) -> int:
+        gap = _GAPS[self._gap] if self.length else ""
+        if self._start is None:
+            self._start = self.length + len(gap)
+        self._page_starts += [self.length + len(gap)] * self._new_pages
+        self._pieces.append(gap + self.label + words)
+        self.length += len(self._pieces[-1])
+        self.label, self._gap, self._new_pages = "", 0, 0
+        return self.length - len(words)
 
-    def _follows_punctuation(self) -> bool:
-        return bool(self._runs) and self._runs[-1][-1] in '.,;:?!"”’)'
+
+def _size(regions: list[Region]) -> int:
+    return sum(region.end - region.start for region in regions)
 
 
 def kind_of_style(name: str) -> Kind:
@@ -73,30 +142,3 @@ def is_white(red: float, green: float, blue: float) -> bool:
 def is_white_hex(colour: str) -> bool:
     found = re.fullmatch(r"#?([0-9a-fA-F]{6})", colour)
     return found is not None and is_white(*bytes.fromhex(found[1]))
-
-
-def _laid_out(blocks: list[Block]) -> tuple[str, list[Span]]:
-    pieces: list[str] = []
-    spans: list[Span] = []
-    length = 0
-    for above, block in zip([None, *blocks], blocks, strict=False):
-        joint = "" if above is None else _joint(above, block)
-        start = spans.pop().start if len(joint) == 1 else length + len(joint)
-        pieces += joint, block.text
-        length += len(joint) + len(block.text)
-        spans.append(Span(start, length, block.kind))
-    return "".join(pieces), spans
-
-
-def _joint(above: Block, block: Block) -> str:
-    """Text that was pasted from a PDF has a paragraph for each line; so has code in a word processor."""
-    if above.kind != block.kind:
-        return "\n\n"
-    if block.kind == "code":
-        return "\n"
-    if len(above.text) < 40 or is_closed(above.text) or above.text[-1] in ":;":
-        return "\n\n"
-    if block.text[0].islower():
-        return " "
-    words = above.text.split() if 55 <= len(above.text) <= 130 and len(block.text) <= 130 else []
-    return " " if 2 * sum(map(str.islower, words)) > len(words) else "\n\n"

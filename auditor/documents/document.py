@@ -6,8 +6,11 @@ from typing import Any, Literal
 
 from auditor.finding import Note
 
-# Quotations are tested and shown as such. The other kinds are not prose, and are left out of the sentences.
-RegionKind = Literal["quotation", "heading", "code", "table", "references", "markup"]
+# Only "markup", which nobody sees, goes untested. A "note" (a footnote, a caption, a running head) is no part
+# of the prose around it. "hidden" text may or may not be seen.
+RegionKind = Literal[
+    "quotation", "heading", "code", "table", "references", "note", "hidden", "bold", "markup"
+]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Source:
     group: str | None = None  # the value that ReadOptions.group_by names
     fields: dict[str, Any] = field(default_factory=dict, hash=False)  # those of ReadOptions.keep_fields
     members: int | None = None  # only for a group: its documents, readable or not
+    name: str | None = None  # the document's id without the folders of the path as typed
+    file: str | None = None  # the input file that holds it, as `InputFile.path`
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ class Ignored:
 
     id: str
     reason: str
+    source: Source | None = None
 
 
 Item = Document | Unreadable | Ignored

@@ -17,7 +17,8 @@ _ODD = regex.compile(
       (?P<line>\r(?:\p{Cf}*+\n)?|[\v\f\x85\u2028])
     | (?P<paragraph>\u2029)
     | (?P<odd_spaces>[[\p{Zs}\u2800\u3164\uffa0]--\x20])
-    | (?P<invisible_characters>[[\p{Default_Ignorable_Code_Point}\p{Cc}\ufff9-\ufffb]--[\s\u3164\uffa0]]+)
+    | (?P<invisible_characters>\x1b\[[\d;]*+[A-Za-z]  # a terminal's colour code
+        | [[\p{Default_Ignorable_Code_Point}\p{Cc}\ufff9-\ufffb]--[\s\u3164\uffa0]]+)
     | (?P<compatible>[ﬀ-ﬆ\u2024])
     | (?P<surrogate>\p{Cs})
     """,
@@ -39,12 +40,11 @@ _COMBINED = regex.compile(r"\p{L}?[\p{M}\u1160-\u11ff]+")
 _MOST_MARKS = 30  # on one letter, as in Unicode's stream-safe format. Normalising takes quadratic time.
 
 
-def undisguised(text: str, undone: Counter[str]) -> Traced:
-    """`text` with plain letters, spaces and line ends. Counts each change in `undone`, by its note's code."""
-    traced = Traced.of(text)
-    if _PLAIN.fullmatch(text):
+def undisguised(traced: Traced, undone: Counter[str]) -> Traced:
+    """With plain letters, spaces and line ends. Counts each change in `undone`, by its note's code."""
+    if _PLAIN.fullmatch(traced.text):
         return traced
-    traced = traced.edited(_edits(text, undone))
+    traced = traced.edited(_edits(traced.text, undone))
     traced = traced.edited(_composed(traced.text))
     latin = with_latin_letters(traced.text)
     if latin != traced.text:

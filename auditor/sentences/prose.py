@@ -19,7 +19,12 @@ class Sentence:
 @dataclass(frozen=True, eq=False)
 class Prose:
     document: Document
-    sentences: tuple[Sentence, ...]
+    sentences: tuple[Sentence, ...]  # the main segmentation, in the document's order
     left_out: tuple[Sentence, ...] = ()  # matched the text that the user asked to ignore
     notes: tuple[Note, ...] = ()
-    alternatives: tuple[tuple[Sentence, ...], ...] = ()  # other segmentations of the whole text
+    alternatives: tuple[tuple[Sentence, ...], ...] = ()  # other segmentations of the whole text, notes last
+
+    @property
+    def verbatim(self) -> tuple[Sentence, ...]:
+        """The segmentation that a chat generator would have made of this text: by Punkt alone."""
+        return self.alternatives[0] if self.alternatives else self.sentences

@@ -1,11 +1,8 @@
 """NLTK's Punkt, which the PMark generator splits with, under our own word lists instead of NLTK's data."""
 
-import importlib
-import importlib.util
 import re
-import sys
 from collections.abc import Iterator
-from types import ModuleType
+from functools import cache
 from typing import Any
 
 # Not "e.g", "i.e" or "etc": NLTK's English model ends a sentence there, and so the generator did.
@@ -26,30 +23,21 @@ _COMMON_WORDS = """
     an and as at by for from how its my not of on or our she that their then those to we what which who why
     with you your after also all one each here his her
 """
-_WORD_AND_STOP = re.compile(r"([A-Za-z]{2,})\. +\S")
+_ABBREVIATED = set(_ABBREVIATIONS.split())
+_STOP = re.compile(r"[.?!](?!\w)(?:\s++(?=[A-Z])|\s*+\Z)?")
+_WORD_BEFORE = re.compile(r"(?<!\S)(?:[A-Za-z]{2,}|\d+)\Z")
 
 
-def _import_punkt() -> Any:
-    """A private copy of nltk.tokenize.punkt.
-
-    NLTK's `__init__` files import the whole toolkit and scipy.stats, which is slow. Bare packages stand
-    in for them during this import, and `sys.modules` is put back, so that `import nltk` works as ever.
-    """
-
-    def take_nltk() -> dict[str, ModuleType]:
-        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "nltk"}
-
-    before = take_nltk()
-    try:
-        for name in ("nltk", "nltk.tokenize"):
-            spec = importlib.util.find_spec(name)
-            if spec is None:
-                raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-            sys.modules[name] = importlib.util.module_from_spec(spec)
-        return importlib.import_module("nltk.tokenize.punkt")
-    finally:
-        take_nltk()
-        sys.modules.update(before)
+def punkt_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Most stops stand between an ordinary word and a capital. A text with no other needs no NLTK."""
+    starts, ends = [len(text) - len(text.lstrip())], []
+    for stop in _STOP.finditer(text):
+        word = _WORD_BEFORE.search(text, max(0, stop.start() - 30), stop.start())
+        if not word or word[0].lower() in _ABBREVIATED or (len(stop[0]) == 1 and stop.end() < len(text)):
+            return ((max(start, starts[0]), end) for start, end in tokenizer().span_tokenize(text))
+        ends.append(stop.start() + 1)
+        starts.append(stop.end())
+    return (span for span in zip(starts, [*ends, len(text.rstrip())], strict=True) if span[0] < span[1])
 
 
 class _Orthography(dict[str, int]):
@@ -59,31 +47,20 @@ class _Orthography(dict[str, int]):
         return 0
 
 
-def _tokenizer() -> Any:
-    punkt = _import_punkt()
-    if hasattr(punkt, "redos"):
-        # NLTK 3.10 puts its patterns on a clock. Punkt's are linear, and a result must not depend on load.
-        punkt.redos.DEFAULT_TIMEOUT = None
-    parameters = punkt.PunktParameters()
-    parameters.abbrev_types = set(_ABBREVIATIONS.split())
-    parameters.sent_starters = set(_STARTERS.split())
-    parameters.ortho_context = _Orthography()
-    for word in (_STARTERS + _COMMON_WORDS).split():
-        parameters.add_ortho_context(word, punkt._ORTHO_MID_LC | punkt._ORTHO_MID_UC)
+@cache
+def tokenizer() -> Any:
+    """Importing NLTK is slow, so it waits until it is needed."""
+    from nltk.tokenize.punkt import PunktLanguageVars, PunktSentenceTokenizer, PunktTrainer
 
-    class Tokenizer(punkt.PunktSentenceTokenizer):  # type: ignore[name-defined,misc]
-        def text_contains_sentbreak(self, text: str) -> bool:
-            # Most stops follow an ordinary word, where Punkt's slower rules always end the sentence.
-            plain = _WORD_AND_STOP.match(text)
-            if plain and plain[1].lower() not in parameters.abbrev_types:
-                return True
-            return bool(super().text_contains_sentbreak(text))
+    contexts = re.compile(PunktLanguageVars().period_context_re().pattern, re.VERBOSE)
 
-    return Tokenizer(parameters)
+    class Language(PunktLanguageVars):  # type: ignore[misc]
+        def period_context_re(self) -> re.Pattern[str]:
+            return contexts  # NLTK 3.10 puts its patterns on a clock, and a result must not depend on load
 
-
-_TOKENIZER = _tokenizer()
-
-
-def punkt_spans(text: str) -> Iterator[tuple[int, int]]:
-    yield from _TOKENIZER.span_tokenize(text)
+    words = " ".join((_STARTERS + _COMMON_WORDS).split())
+    parameters = PunktTrainer(f"x {words} {words.title()}").get_params()  # met in both cases, mid-sentence
+    parameters.ortho_context = _Orthography(parameters.ortho_context)
+    del parameters.ortho_context["x"]
+    parameters.abbrev_types, parameters.sent_starters = _ABBREVIATED, set(_STARTERS.split())
+    return PunktSentenceTokenizer(parameters, lang_vars=Language())

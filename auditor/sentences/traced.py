@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from io import StringIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+Span = tuple[int, int]
 Edit = tuple[int, int, str]  # start, end, and what takes their place
 
 
@@ -21,25 +21,27 @@ class Traced:
 
     def edited(self, edits: Iterable[Edit]) -> "Traced":
         """`edits` are in order, apart and not empty. New text points at the start of what it replaces."""
-        text, copies, done = StringIO(newline=""), None, 0
+        pieces: list[str] = []
+        copies, done = None, 0
         for start, end, replacement in edits:
             if copies is None:
                 copies = np.ones(len(self.text), dtype=np.uint8)
             copies[start:end] = 0
             copies[start] = len(replacement)
-            text.write(self.text[done:start] + replacement)
+            pieces += self.text[done:start], replacement
             done = end
         if copies is None:
             return self
-        return Traced(text.getvalue() + self.text[done:], self.offsets.repeat(copies))
+        return Traced("".join(pieces) + self.text[done:], self.offsets.repeat(copies))
 
-    def span_in_document(self, start: int, end: int) -> tuple[int, int]:
+    def span_in_document(self, start: int, end: int) -> Span:
         return int(self.offsets[start]), int(self.offsets[end - 1]) + 1
 
-    def spans_here(self, document_spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    def spans_here(self, document_spans: Iterable[Span]) -> list[Span]:
         """Where these spans of the document lie in this text: in order, merged, and none empty."""
-        spans: list[tuple[int, int]] = []
-        for start, end in self.offsets.searchsorted(sorted(document_spans)).tolist():
+        spans: list[Span] = []
+        wanted = sorted(document_spans)
+        for start, end in self.offsets.searchsorted(wanted).tolist() if wanted else ():
             if spans and start <= spans[-1][1]:
                 spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
             elif start < end:

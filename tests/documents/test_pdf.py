@@ -2,7 +2,8 @@ import textwrap
 
 import pytest
 
-from auditor.documents.readers.pdf.spelling import Joiner, mended
+from auditor.documents.hyphens import Hyphenation
+from auditor.documents.readers.pdf.words import mended
 from auditor.sentences import split
 from tests.documents.support import (
     PICTURE,
@@ -119,7 +120,7 @@ def test_ligatures_are_mended():
     ],
 )
 def test_only_a_typesetter_s_hyphen_is_removed(lines, joined):
-    assert "".join(Joiner(lines).joined(lines)) == joined
+    assert "".join(map(Hyphenation(lines).joinable, lines, lines[1:])) + lines[-1] == joined
 
 
 def test_too_many_pages_are_refused_by_name():

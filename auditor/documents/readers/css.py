@@ -1,110 +1,133 @@
-"""As much CSS as tells hidden text. Where rules disagree the text counts as visible, and so is tested."""
+"""As much CSS as tells whether and how text is shown. None stands for doubt, as where rules disagree."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+import tinycss2
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from tinycss2.color3 import parse_color
 
-from auditor.documents.blocks import SMALLEST_POINTS, is_white, is_white_hex
+from auditor.documents.blocks import SMALLEST_POINTS, is_white
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_NUMBER = re.compile(r"(-?\d*\.?\d+)([a-z%]*)")
-_RGB = re.compile(r"rgba?\((\d{1,3})[, ]+(\d{1,3})[, ]+(\d{1,3})")
+Declarations = tuple[tuple[str, str], ...]
+
 _MOST_RULES = 1000  # each costs a pass over the page
-_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12, "%": 0.12}
-_PROPERTIES = {"display", "opacity", "visibility", "font-size", "color", "background", "left", "text-indent"}
+_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12}
 _ALIASES = {"background-color": "background", "background-image": "background", "bgcolor": "background"}
-_ALIASES |= {"font": "font-size"}
+_ALIASES |= {"font": "font-size", "text-indent": "left", "top": "left", "clip-path": "clip"}
+_PROPERTIES = {"display", "opacity", "visibility", "color", "font-weight", "white-space", *_ALIASES.values()}
+_CLIPPED = ("rect(0,0,0,0)", "rect(0000)", "rect(1px,1px,1px,1px)", "rect(1px1px1px1px)", "inset(50%)")
 
 
 class Look(NamedTuple):
     """What an element's children inherit."""
 
-    unseen: bool = False
-    tiny: bool = False
-    white: bool = False
-    backdrop: bool = False
+    on_white: bool | None
+    absent: bool | None = False  # takes up no room
+    unseen: bool | None = False
+    tiny: bool | None = False
+    white: bool | None = False
+    bold: bool | None = False
+    keeps_lines: bool | None = False
+    inline: bool | None = None  # not inherited; None leaves it to the tag
 
     @property
-    def invisible(self) -> bool:
-        return self.unseen or self.tiny or (self.white and not self.backdrop)
+    def hidden(self) -> bool | None:
+        signs = (
+            self.absent,
+            self.unseen,
+            self.tiny,
+            self.on_white is not False and self.white and self.on_white,
+        )
+        return True if True in signs else None if None in signs else False
 
 
 class Styles:
     def __init__(self, page: LexborHTMLParser) -> None:
         self._declared: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
-        sheets = page.css("style")
-        rules = [rule for sheet in sheets for rule in _rules(sheet.text(), "media" in sheet.attributes)]
-        if too_many := len(rules) > _MOST_RULES:
-            rules = []
-        # A style sheet that is not read may well give white text its backdrop.
-        self._incomplete = too_many or page.css_first("link[rel=stylesheet]") is not None
-        for selector, declarations in rules:
+        sheets = [sheet for sheet in page.css("style") if sheet.attributes.get("media") != "print"]
+        rules = [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet.text()))]
+        source = "".join(sheet.text() for sheet in sheets)
+        unknown = len(rules) > _MOST_RULES or "color-scheme" in source or "@import" in source
+        unknown |= (
+            page.css_first("link[rel=stylesheet], meta[name=color-scheme], [style*=color-scheme]") is not None
+        )
+        self.root = Look(on_white=None if unknown else True)
+        self.scripted = page.css_first("script") is not None
+        self._animated = self.scripted or unknown or "keyframes" in source
+        for selector, declarations in rules if len(rules) <= _MOST_RULES else ():
             with suppress(SelectolaxError):  # browsers skip a rule that they cannot parse, too
                 for node in page.css(selector):
                     self._declared[node.mem_id].update(declarations)
 
-    def look(self, node: LexborNode, outer: Look) -> Look | None:
-        """None where the element and all inside it take up no room."""
+    def look(self, node: LexborNode, outer: Look) -> Look:
         attributes = node.attributes
-        declared = [*self._declared.get(node.mem_id, ()), *_declarations(attributes.get("style") or "")]
+        own = dict(_declarations(attributes.get("style") or ""))
+        declared = [each for each in self._declared.get(node.mem_id, ()) if each[0] not in own] + [
+            *own.items()
+        ]
         declared += [
-            (_ALIASES.get(name, name), (attributes[name] or "").lower())
+            (_ALIASES.get(name, name), attributes[name] or "")
             for name in ("color", "bgcolor", "background")
             if name in attributes
         ]
-        if "hidden" in attributes:
-            declared.append(("display", "none"))
+        declared += [("display", "none")] * ("hidden" in attributes)
         if not declared:
-            return outer
+            return outer._replace(inline=None)
 
-        def agreed(name: str, holds: Callable[[str], bool], inherited: bool = False) -> bool:
-            values = [value for each, value in declared if each == name and value != "inherit"]
-            return all(map(holds, values)) if values else inherited
+        def agreed(name: str, holds: Callable[[str], bool], inherited: bool | None = False) -> bool | None:
+            answers = {holds(value) for each, value in declared if each == name and value != "inherit"}
+            return inherited if not answers else answers.pop() if len(answers) == 1 else None
 
-        if (
-            agreed("display", lambda value: value == "none")
-            or agreed("opacity", lambda value: _points(value) == 0)
-            or any(agreed(name, lambda value: _points(value) < -1500) for name in ("left", "text-indent"))
-        ):
-            return None
+        absent = agreed("clip", _CLIPPED.__contains__) or agreed("left", lambda value: _points(value) < -1500)
+        undisplayed = agreed("display", lambda value: value == "none")
+        unseen = agreed("opacity", lambda value: _points(value) == 0)
+        unseen = unseen or agreed("visibility", lambda value: value in ("hidden", "collapse"), outer.unseen)
         return Look(
-            agreed("visibility", lambda value: value in ("hidden", "collapse"), outer.unseen),
+            agreed("background", _is_blank, True) and outer.on_white,
+            True if absent or undisplayed else None if None in (undisplayed, outer.absent) else False,
+            None if unseen and self._animated else unseen,
             agreed("font-size", lambda value: _points(value) < SMALLEST_POINTS, outer.tiny),
             agreed("color", _is_blank, outer.white),
-            outer.backdrop or self._incomplete or not agreed("background", _is_blank, True),
+            agreed("font-weight", lambda value: value in ("bold", "600", "700", "800", "900"), outer.bold),
+            agreed("white-space", lambda value: value.startswith(("pre", "break")), outer.keeps_lines),
+            agreed("display", lambda value: value.startswith(("inline", "contents")), None),
         )
 
 
-def _rules(sheet: str, conditional: bool) -> Iterator[tuple[str, list[tuple[str, str]]]]:
-    """Inside @media and the like a rule may or may not apply, so there it only ever makes text visible."""
-    opened: list[str] = []
-    pieces = re.split(r"([{}])", _COMMENT.sub("", sheet))
-    for before, brace in zip(pieces[::2], pieces[1::2], strict=False):
-        if brace == "{":
-            opened.append(before.rpartition(";")[2].strip())
-        elif opened:
-            selector, declarations = opened.pop(), _declarations(before)
-            if declarations and not selector.startswith("@"):
-                doubtful = conditional or opened
-                yield selector, [(name, "visible" if doubtful else value) for name, value in declarations]
+def _rules(nodes: list[Any], conditional: bool = False) -> Iterator[tuple[str, Declarations]]:
+    """Inside @media and the like a rule may or may not apply, so there it only ever casts doubt."""
+    for node in nodes:
+        if node.type == "qualified-rule" and (found := _declarations(tinycss2.serialize(node.content))):
+            doubts = tuple((name, "?") for name, _ in found if conditional)
+            yield tinycss2.serialize(node.prelude), found + doubts
+        elif node.type == "at-rule" and node.content and tinycss2.serialize(node.prelude).strip() != "print":
+            yield from _rules(tinycss2.parse_rule_list(node.content), conditional=True)
 
 
-def _declarations(body: str) -> list[tuple[str, str]]:
-    pairs = (each.partition(":") for each in body.lower().replace("!important", "").split(";"))
-    named = ((_ALIASES.get(name.strip(), name.strip()), value.strip()) for name, _, value in pairs)
-    return [(name, value) for name, value in named if name in _PROPERTIES]
+@lru_cache(1000)
+def _declarations(body: str) -> Declarations:
+    parsed = [each for each in tinycss2.parse_declaration_list(body, True) if each.type == "declaration"]
+    named = (
+        (_ALIASES.get(each.lower_name, each.lower_name), tinycss2.serialize(each.value)) for each in parsed
+    )
+    return tuple((name, "".join(value.lower().split())) for name, value in named if name in _PROPERTIES)
 
 
 def _points(value: str) -> float:
-    found = _NUMBER.fullmatch(value[:40])
-    return float(found[1]) * _POINTS.get(found[2], 100) if found else 100
+    token = tinycss2.parse_one_component_value(value)
+    if token.type not in ("number", "dimension", "percentage"):
+        return 100
+    return float(
+        token.value * (0.12 if token.type == "percentage" else _POINTS.get(getattr(token, "unit", ""), 100))
+    )
 
 
-def _is_blank(colour: str) -> bool:
-    if rgb := _RGB.match(colour):
-        return is_white(*map(int, rgb.groups()))
-    return colour in ("white", "#fff", "transparent", "none") or is_white_hex(colour)
+def _is_blank(value: str) -> bool:
+    colour = parse_color(value)
+    if not isinstance(colour, tuple):
+        return value == "none"
+    return colour[3] == 0 or is_white(*(255 * part for part in colour[:3]))

@@ -3,91 +3,145 @@
 import io
 import posixpath
 import zipfile
-from dataclasses import replace
 from functools import cache
+from importlib import import_module
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from auditor.documents.blocks import QUOTATION_INDENT, SMALLEST_POINTS, Blocks, is_white_hex, kind_of_style
+from auditor.documents.blocks import (
+    QUOTATION_INDENT,
+    SMALLEST_POINTS,
+    Blocks,
+    Kind,
+    is_white_hex,
+    kind_of_style,
+)
 from auditor.documents.content import Content
-from auditor.documents.options import Limits
+from auditor.documents.options import MEGABYTE, Limits
 from auditor.documents.readers.package import part
-from auditor.documents.structure import Kind
-from auditor.errors import DocumentError
 
 # A Fallback repeats the text box beside it, for older programs.
-_UNSHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr", "rt"}
+_UNSHOWN = {"moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 _OFF = ("0", "false", "off")
+_NOTES = ("footnotes", "endnotes", "diagramData", "chart", "header", "footer")  # kinds of related part
+_EMBEDDED = {"docx": "docx", "rtf": "rtf", "txt": "plain", "mht": "mail", "mhtml": "mail"}  # or else HTML
+
+
+class _Context(NamedTuple):
+    blocks: Blocks
+    kind: Kind = None
+    on_white: bool | None = True  # None where something may lie behind the text
 
 
 def read(data: bytes, limits: Limits) -> Content:
     with zipfile.ZipFile(io.BytesIO(data)) as package:
-        roots = part(package, "_rels/.rels", limits)
-        targets = (
-            each.get("Target", "") for each in roots if each.get("Type", "").endswith("/officeDocument")
-        )
-        main = next(targets, "word/document.xml").lstrip("/")
-        folder, name = posixpath.split(main)
-        reader = _Reader(part(package, f"{folder}/styles.xml", limits))
-        document = part(package, main, limits)
-        if document.find(".//altChunk") is not None:
-            raise DocumentError(
-                "The file's text lies in another file that is embedded in it. Open it in Word, save it, "
-                "and scan the saved file."
-            )
-        backdrop = not _is_blank(document.find("background"), "color")
-        reader.walk(document, reader.body, None, backdrop)
-        for notes in ("footnotes", "endnotes"):
-            reader.walk(part(package, f"{folder}/{notes}.xml", limits), reader.asides, "references", False)
-        relations = part(package, f"{folder}/_rels/{name}.rels", limits)
-    links = tuple(each.get("Target", "") for each in relations if each.get("TargetMode") == "External")
-    return replace(reader.body.content(reader.asides), links=links)
+        return _Reader(package, limits).content()
 
 
 class _Reader:
-    def __init__(self, styles: Element) -> None:
-        self.body, self.asides = Blocks(), Blocks()
-        self._styles = {style.get("styleId"): style for style in styles.iter("style")}
+    def __init__(self, package: zipfile.ZipFile, limits: Limits) -> None:
+        self._package, self._limits, self._body, self._apart = package, limits, Blocks(), Blocks()
+        roots = (each for each in part(package, "_rels/.rels", limits) if _type(each) == "officeDocument")
+        self._main = next((each.get("Target", "") for each in roots), "word/document.xml").lstrip("/")
+        self._relations = self._part(f"_rels/{posixpath.basename(self._main)}.rels")
+        self._styles = {style.get("styleId"): style for style in self._part("styles.xml").iter("style")}
         self._style = cache(self._resolve)
+        numbering = self._part("numbering.xml")
+        lists = {each.get("abstractNumId"): each for each in numbering.iter("abstractNum")}
+        self._levels = {
+            (each.get("numId"), level.get("ilvl")): _properties(level)
+            for each in numbering.iter("num")
+            for level in lists.get(_value(_properties(each), "abstractNumId"), each).iter("lvl")
+        }
+        self._counts: dict[str, dict[str, int]] = {}  # by list and level
 
-    def walk(self, parent: Element, blocks: Blocks, kind: Kind, backdrop: bool) -> None:
+    def content(self) -> Content:
+        document = part(self._package, self._main, self._limits)
+        on_white = _is_blank(document.find("background"), "color")
+        behind = document.find(".//anchor[@behindDoc='1']") is not None
+        self._walk(document, _Context(self._body, None, None if on_white and behind else on_white))
+        for relation in self._relations:
+            if _type(relation) in _NOTES:
+                self._walk(self._part(relation.get("Target", "")), _Context(self._apart, "note", None))
+            elif _type(relation) == "comments":
+                paragraphs = self._part(relation.get("Target", "")).iter("p")
+                self._body.skip("comments", " ".join("".join(each.itertext()) for each in paragraphs))
+            self._body.unread["embedded files"] += _type(relation) in ("oleObject", "package")
+            self._body.links += [relation.get("Target", "")] * (relation.get("TargetMode") == "External")
+        return self._body.content(self._apart)
+
+    def _path(self, target: str) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self._main), target)).lstrip("/")
+
+    def _part(self, target: str) -> Element:
+        return part(self._package, self._path(target), self._limits)
+
+    def _walk(self, parent: Element, context: _Context) -> None:
         for element in parent:
             if element.tag == "p":
-                self._paragraph(element, blocks, kind, backdrop)
-            elif element.tag == "tbl":
-                # A table's style can shade its cells in more ways than are worth following.
-                self.walk(element, blocks, "table", True)
-            elif element.tag not in _UNSHOWN and element.find("trPr/del") is None:
-                self.walk(element, blocks, kind, backdrop)
+                self._paragraph(element, context)
+            elif element.tag == "tbl":  # a table's style can shade its cells in many ways
+                self._walk(element, _Context(context.blocks, context.kind or "table", None))
+            elif element.tag == "altChunk":
+                context.blocks.append(self._embedded(element.get("id")), context.kind)
+            elif element.tag == "del" or element.find("trPr/del") is not None:
+                self._body.skip("tracked deletions", "".join(element.itertext()))
+            elif element.tag not in _UNSHOWN:
+                self._walk(element, context)
 
-    def _paragraph(self, paragraph: Element, blocks: Blocks, kind: Kind, backdrop: bool) -> None:
+    def _embedded(self, relation: str | None) -> Content:
+        name = self._path(
+            next(each.get("Target", "") for each in self._relations if each.get("Id") == relation)
+        )
+        self._limits.check("file_mb", self._package.getinfo(name).file_size / MEGABYTE)
+        reader = import_module(f"{__package__}.{_EMBEDDED.get(name.rpartition('.')[2].lower(), 'html')}")
+        content: Content = reader.read(self._package.read(name), self._limits)
+        return content
+
+    def _paragraph(self, paragraph: Element, outer: _Context) -> None:
         own = _properties(paragraph.find("pPr"))
         style = self._style(_value(own, "pStyle"))
-        settings = style | own
-        kind = (
-            kind or kind_of_style(_value(style, "name")) or ("indented" if _is_indented(settings) else None)
+        settings, blocks = style | own, outer.blocks
+        kind = outer.kind or kind_of_style(_value(style, "name"))
+        self._number(_properties(settings.get("numPr")), blocks)
+        self._runs(
+            paragraph,
+            style,
+            _Context(blocks, kind, _is_blank(settings.get("shd"), "fill") and outer.on_white),
         )
-        self._runs(paragraph, blocks, style, kind, backdrop or not _is_blank(settings.get("shd"), "fill"))
-        if paragraph.find("pPr/rPr/del") is None:  # else the paragraph mark itself was deleted
-            blocks.end(kind)
+        drop_cap = "framePr" in settings and settings["framePr"].get("dropCap", "none") != "none"
+        if not drop_cap and paragraph.find("pPr/rPr/del") is None:  # else the paragraph mark was deleted
+            blocks.end(kind, indented=_is_indented(settings))
+        blocks.label = ""
 
-    def _runs(
-        self, parent: Element, blocks: Blocks, settings: dict[str, Element], kind: Kind, backdrop: bool
-    ) -> None:
+    def _number(self, numbering: dict[str, Element], blocks: Blocks) -> None:
+        name, depth = _value(numbering, "numId"), _value(numbering, "ilvl") or "0"
+        level = self._levels.get((name, depth), {})
+        if name not in ("", "0") and _value(level, "numFmt") != "none":
+            start = _value(level, "start")[:9]
+            counts = {each: n for each, n in self._counts.get(name, {}).items() if each <= depth}
+            counts[depth] = counts[depth] + 1 if depth in counts else int(start) if start.isdecimal() else 1
+            self._counts[name] = counts
+            blocks.item(None if _value(level, "numFmt") in ("bullet", "") else counts[depth])
+
+    def _runs(self, parent: Element, settings: dict[str, Element], context: _Context) -> None:
         for element in parent:
             if element.tag == "r":
                 own = _properties(element.find("rPr"))
-                self._runs(
-                    element, blocks, settings | self._style(_value(own, "rStyle")) | own, kind, backdrop
-                )
+                self._runs(element, settings | self._style(_value(own, "rStyle")) | own, context)
             elif element.tag == "t" or element.tag in _CHARACTERS:
-                _add(blocks, _CHARACTERS.get(element.tag, element.text or ""), settings, backdrop)
+                _add(_CHARACTERS.get(element.tag, element.text or ""), settings, context)
+            elif element.tag == "br" and element.get("type") in ("page", "column"):
+                context.blocks.add(" ")
             elif element.tag in ("br", "cr"):
-                blocks.end(kind)
+                context.blocks.line_break()
             elif element.tag == "txbxContent":
-                self.walk(element, self.asides, None, True)
+                self._walk(element, _Context(self._apart, None, None))
+            elif element.tag == "del":
+                self._body.skip("tracked deletions", "".join(element.itertext()))
             elif element.tag not in _UNSHOWN:
-                self._runs(element, blocks, settings, kind, backdrop)
+                self._runs(element, settings, context)
 
     def _resolve(self, name: str, depth: int = 0) -> dict[str, Element]:
         style = self._styles.get(name)
@@ -98,18 +152,26 @@ class _Reader:
         return inherited | own | _properties(style.find("pPr")) | _properties(style.find("rPr"))
 
 
-def _add(blocks: Blocks, text: str, settings: dict[str, Element], backdrop: bool) -> None:
-    if "vanish" in settings and _value(settings, "vanish") not in _OFF:
-        return blocks.conceal(text)
+def _add(text: str, settings: dict[str, Element], context: _Context) -> None:
     size = _value(settings, "sz")
-    if size.isdecimal() and int(size) / 2 < SMALLEST_POINTS and text.strip():
-        return blocks.conceal(text)
-    backdrop = backdrop or not _is_blank(settings.get("shd"), "fill")
-    backdrop = backdrop or _value(settings, "highlight") not in ("", "none", "white")
-    white = is_white_hex(_value(settings, "color"))
-    return blocks.add(
-        text, hidden=white and not backdrop, raised=_value(settings, "vertAlign") == "superscript"
+    if _is_on(settings, "vanish") or (size.isdecimal() and int(size) / 2 < SMALLEST_POINTS and text.strip()):
+        return context.blocks.conceal(text)
+    unshaded = _is_blank(settings.get("shd"), "fill") and _value(settings, "highlight") in (
+        "",
+        "none",
+        "white",
     )
+    hidden = is_white_hex(_value(settings, "color")) and unshaded and context.on_white
+    raised = _value(settings, "vertAlign") == "superscript"
+    return context.blocks.add(text, hidden=hidden, raised=raised, bold=_is_on(settings, "b"))
+
+
+def _type(relation: Element) -> str:
+    return relation.get("Type", "").rpartition("/")[2]
+
+
+def _is_on(settings: dict[str, Element], name: str) -> bool:
+    return name in settings and _value(settings, name) not in _OFF
 
 
 def _properties(parent: Element | None) -> dict[str, Element]:

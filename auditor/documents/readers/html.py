@@ -1,33 +1,32 @@
 """HTML, as a browser shows it. Nothing is fetched and no script runs."""
 
-from dataclasses import replace
+import re
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from auditor.documents.blocks import Blocks
+from auditor.documents.blocks import Blocks, Kind
 from auditor.documents.content import Content
 from auditor.documents.decoding import decode
+from auditor.documents.lines import BLOCK_TAGS
 from auditor.documents.options import Limits
 from auditor.documents.readers.css import Look, Styles
-from auditor.documents.structure import Kind
 
 _KINDS: dict[str, Kind] = {f"h{level}": "heading" for level in range(1, 7)}
-_KINDS |= {"figcaption": "heading", "nav": "heading", "table": "table", "pre": "code"}
-_KINDS |= {"blockquote": "quotation"}
-_BLOCKS = {
-    *_KINDS,
-    *("address", "article", "aside", "br", "caption", "center", "dd", "details", "div", "dl", "dt"),
-    *("fieldset", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "ol", "p"),
-    *("section", "summary", "td", "textarea", "th", "tr", "ul"),
-}
-_UNSHOWN = {"del", "head", "iframe", "rp", "rt", "script", "select", "style", "template", "title"}
+_KINDS |= {"figcaption": "note", "nav": "note", "table": "table", "pre": "code", "blockquote": "quotation"}
+_UNSHOWN = {"del", "head", "iframe", "script", "style", "template", "title"}
+# XHTML may write these as <title/>, which HTML takes for an opening that swallows the page.
+_SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
 
 
 class _Context(NamedTuple):
+    blocks: Blocks
+    look: Look
     kind: Kind = None
-    look: Look = Look()
     raised: bool = False
+    numbers: Iterator[int] | None = None  # of the list that it lies in
 
 
 def read(data: bytes, limits: Limits) -> Content:
@@ -35,25 +34,61 @@ def read(data: bytes, limits: Limits) -> Content:
 
 
 def content_of(markup: str) -> Content:
-    page = LexborHTMLParser(markup)
-    styles, blocks = Styles(page), Blocks()
-    # A stack, since pages nest deeper than Python recurses. None stands for the end of a block.
-    stack: list[tuple[LexborNode | None, _Context]] = [(page.root, _Context())]
+    page = LexborHTMLParser(_SELF_CLOSED.sub("", markup))
+    styles, body, apart = Styles(page), Blocks(), Blocks()
+    # A stack, since pages nest deeper than Python recurses. A tag's name stands for the end of its block.
+    stack: list[tuple[LexborNode | str, _Context]] = [(page.root or "", _Context(body, styles.root))]
     while stack:
         node, outer = stack.pop()
-        if node is None:
-            blocks.end(outer.kind)
+        if isinstance(node, str):
+            outer.blocks.end(outer.kind)
+            outer.blocks.label = "" if node == "li" else outer.blocks.label
         elif node.is_text_node:
-            blocks.add(node.text_content or "", hidden=outer.look.invisible, raised=outer.raised)
-        elif node.is_element_node and (tag := node.tag or "") not in _UNSHOWN:
-            look = styles.look(node, outer.look)
-            if look is None:
-                blocks.conceal(node.text())
-                continue
-            inner = _Context(_KINDS.get(tag, outer.kind), look, outer.raised or tag == "sup")
-            if tag in _BLOCKS:
-                blocks.end(outer.kind)
-                stack.append((None, inner))
+            _add(node.text_content or "", outer)
+        elif node.is_element_node and (inner := _enter(node, outer, styles, apart)):
+            inline = inner.look.inline
+            if inner.blocks is not outer.blocks or (node.tag in BLOCK_TAGS if inline is None else not inline):
+                inner.blocks.end(outer.kind)
+                stack.append((node.tag or "", inner))
             stack += ((child, inner) for child in reversed(list(node.iter(include_text=True))))
-    links = tuple(link.attributes["href"] or "" for link in page.css("a[href]"))
-    return replace(blocks.content(), links=links)
+    body.links += (link.attributes["href"] or "" for link in page.css("a[href]"))
+    return body.content(apart)
+
+
+def _add(text: str, context: _Context) -> None:
+    look = context.look
+    for number, line in enumerate(text.split("\n") if look.keeps_lines or context.kind == "code" else [text]):
+        if number:
+            context.blocks.line_break()
+        context.blocks.add(line, hidden=look.hidden, raised=context.raised, bold=bool(look.bold))
+
+
+def _enter(node: LexborNode, outer: _Context, styles: Styles, apart: Blocks) -> _Context | None:
+    """None where the element's children are not to be read."""
+    tag, attributes, blocks = node.tag or "", node.attributes, outer.blocks
+    if tag == "template" and attributes.keys() & {"shadowrootmode", "shadowroot"}:
+        blocks.append(content_of((node.html or "").partition(">")[2]))
+    elif tag == "iframe":
+        blocks.append(content_of(attributes.get("srcdoc") or ""))
+        blocks.unread["frames that show other pages"] += not attributes.get("srcdoc")
+    elif tag == "del":
+        blocks.skip("deletions", node.text())
+    if tag in _UNSHOWN:
+        return None
+    look = styles.look(node, outer.look._replace(bold=True) if tag in ("b", "strong") else outer.look)
+    if look.absent and not styles.scripted:
+        blocks.conceal(node.text())
+        return None
+    inner = _Context(blocks, look, _KINDS.get(tag, outer.kind), outer.raised or tag == "sup", outer.numbers)
+    if look.absent:  # until a script shows it
+        return inner._replace(blocks=apart, look=look._replace(absent=None), kind="note")
+    if tag in ("ol", "ul"):
+        start = (attributes.get("start") or "")[:9]
+        return inner._replace(numbers=count(int(start) if start.isdecimal() else 1) if tag == "ol" else None)
+    if tag == "br":
+        blocks.line_break()
+    elif tag == "li":
+        blocks.item(next(outer.numbers) if outer.numbers else None)
+    elif tag == "input" and attributes.get("type") in (None, "text"):
+        _add(f" {attributes.get('value') or ''} ", inner)
+    return inner

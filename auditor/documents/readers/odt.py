@@ -3,21 +3,27 @@
 import io
 import re
 import zipfile
-from dataclasses import replace
 from functools import cache
 from xml.etree.ElementTree import Element
 
-from auditor.documents.blocks import QUOTATION_INDENT, SMALLEST_POINTS, Blocks, is_white_hex, kind_of_style
+from auditor.documents.blocks import (
+    QUOTATION_INDENT,
+    SMALLEST_POINTS,
+    Blocks,
+    Kind,
+    is_white_hex,
+    kind_of_style,
+)
 from auditor.documents.content import Content
 from auditor.documents.formats import REFUSED
 from auditor.documents.options import Limits
 from auditor.documents.readers.package import part
-from auditor.documents.structure import Kind
 from auditor.errors import DocumentError
 
 # Deleted text is kept inside tracked-changes; inserted text stands in its place.
-_UNSHOWN = {"tracked-changes", "annotation", "note-citation", "title", "desc", "binary-data", "ruby-text"}
-_UNSHOWN |= {"forms", "script", "table-of-content-source"}
+_UNREAD = {"tracked-changes": "tracked deletions", "annotation": "comments"}
+_UNSHOWN = {"note-citation", "binary-data", "forms", "script", "table-of-content-source", "number"}
+_DESCRIPTIONS = {"title", "desc"}  # of a picture; inside a paragraph, a title is a field
 _KINDS: dict[str, Kind] = {"h": "heading", "table": "table", "table-of-content": "heading"}
 _LENGTH = re.compile(r"(-?\d{0,9}\.?\d{1,20})(pt|in|cm|mm)")
 _POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 7.2 / 2.54}
@@ -28,42 +34,58 @@ def read(data: bytes, limits: Limits) -> Content:
         if part(package, "META-INF/manifest.xml", limits).find(".//encryption-data") is not None:
             raise DocumentError(REFUSED["encrypted"])
         content, styles = part(package, "content.xml", limits), part(package, "styles.xml", limits)
-    reader = _Reader([*styles.iter("style"), *content.iter("style")])
+    reader = _Reader(styles, content)
     pages = (*styles.iter("page-layout-properties"), *styles.iter("drawing-page-properties"))
     shaded = any(_is_shade(page.get("background-color") or page.get("fill-color")) for page in pages)
-    reader.walk(content.findall("body")[0], reader.body, None, {"backdrop": "yes"} if shaded else {})
-    links = tuple(link.get("href", "") for link in content.iter("a"))
-    return replace(reader.body.content(reader.asides), links=links)
+    reader.walk(content.findall("body")[0], reader.body, None, {"backdrop": "dark"} if shaded else {})
+    for page in styles.iter("master-page"):
+        reader.walk(page, reader.apart, "note", {"backdrop": "unknown"})
+    reader.body.unread["embedded files"] = sum(
+        each.tag in ("object", "object-ole") for each in content.iter()
+    )
+    reader.body.links += (link.get("href", "") for link in content.iter("a"))
+    return reader.body.content(reader.apart)
 
 
 class _Reader:
-    def __init__(self, styles: list[Element]) -> None:
-        self.body, self.asides = Blocks(), Blocks()
-        self._styles = {style.get("name"): style for style in styles}
+    def __init__(self, *parts: Element) -> None:
+        self.body, self.apart = Blocks(), Blocks()
+        self._styles = {style.get("name"): style for each in parts for style in each.iter("style")}
+        self._lists = {style.get("name"): style for each in parts for style in each.iter("list-style")}
         self._style = cache(self._resolve)
 
     def walk(self, element: Element, blocks: Blocks, kind: Kind, outer: dict[str, str]) -> None:
         tag = element.tag
         settings = outer | self._style(element.get("style-name", ""))
-        if tag in ("note-body", "text-box"):
-            blocks, kind = self.asides, "references" if tag == "note-body" else None
+        if tag in ("note-body", "text-box", "custom-shape"):
+            blocks, kind = self.apart, "note" if tag == "note-body" else None
             blocks.end(kind)
         if tag in ("table", "text-box", "custom-shape"):  # each has ways of its own to be shaded
-            settings["backdrop"] = "yes"
+            settings.setdefault("backdrop", "unknown")
         if tag == "hidden-text" or (tag == "section" and element.get("display") == "none"):
             settings["display"] = "none"
-        kind = kind or _KINDS.get(tag)
-        if tag in ("p", "h"):
-            kind = kind or kind_of_style(settings.get("names", "")) or _indentation(settings)
+        if tag == "list":
+            settings["list"] = element.get("style-name") or outer.get("list", "")
+            settings["level"] = str(int(outer.get("level", 0)) + 1)
+        kind = kind or _KINDS.get(tag) or (kind_of_style(settings.get("names", "")) if tag == "p" else None)
         if tag in ("s", "tab"):
             blocks.add(" ")
         _add(blocks, element.text, settings)
-        for child in element:
-            if child.tag not in _UNSHOWN:
+        for number, child in enumerate(element, 1):
+            if child.tag == "list-item":
+                levels = self._lists.get(settings.get("list"), element)
+                numbered = levels.find(f"list-level-style-number[@level='{settings.get('level')}']")
+                blocks.item(None if numbered is None else number)
+            if child.tag in _UNREAD:
+                self.body.skip(_UNREAD[child.tag], " ".join("".join(p.itertext()) for p in child.iter("p")))
+            elif child.tag not in _UNSHOWN and (child.tag not in _DESCRIPTIONS or tag in ("p", "h", "span")):
                 self.walk(child, blocks, kind, settings)
             _add(blocks, child.tail, settings)
-        if tag in ("p", "h", "line-break"):
-            blocks.end(kind)
+        if tag == "line-break":
+            blocks.line_break()
+        elif tag in ("p", "h"):
+            blocks.end(kind, indented="list" not in settings and _is_indented(settings))
+            blocks.label = ""
 
     def _resolve(self, name: str, depth: int = 0) -> dict[str, str]:
         style = self._styles.get(name)
@@ -74,7 +96,7 @@ class _Reader:
             if group.tag in ("text-properties", "paragraph-properties", "section-properties"):
                 settings |= group.attrib
                 if _is_shade(group.get("background-color")):
-                    settings["backdrop"] = "yes"
+                    settings["backdrop"] = "dark"
         return settings | {"names": f"{settings.get('names', '')} {name.replace('_20_', ' ')}"}
 
 
@@ -85,14 +107,15 @@ def _add(blocks: Blocks, text: str | None, settings: dict[str, str]) -> None:
     if settings.get("display") == "none" or (tiny and text.strip()):
         blocks.conceal(text)
     else:
-        white = is_white_hex(settings.get("color", "")) and "backdrop" not in settings
+        on_white = {"dark": False, "unknown": None}.get(settings.get("backdrop", ""), True)
+        hidden = is_white_hex(settings.get("color", "")) and on_white
         raised = not settings.get("text-position", "0").startswith(("0", "-", "sub"))
-        blocks.add(text, hidden=white, raised=raised)
+        blocks.add(text, hidden=hidden, raised=raised, bold=settings.get("font-weight") == "bold")
 
 
-def _indentation(settings: dict[str, str]) -> Kind:
+def _is_indented(settings: dict[str, str]) -> bool:
     hanging = _points(settings.get("text-indent"), 0) < 0
-    return "indented" if _points(settings.get("margin-left"), 0) >= QUOTATION_INDENT and not hanging else None
+    return _points(settings.get("margin-left"), 0) >= QUOTATION_INDENT and not hanging
 
 
 def _points(length: str | None, default: float) -> float:

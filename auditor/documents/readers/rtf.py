@@ -13,7 +13,6 @@ from auditor.documents.blocks import QUOTATION_INDENT, SMALLEST_POINTS, Blocks, 
 from auditor.documents.content import Content
 from auditor.documents.decoding import narrowed
 from auditor.documents.options import Limits
-from auditor.documents.structure import Kind
 from auditor.errors import DocumentError
 
 _TOKEN = re.compile(
@@ -23,12 +22,24 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\'(..)|[\r\n\0]")
 _CODE_PAGES = {int(page[2:]): page for page in charset_map.values() if page.startswith("cp")}
 _CODE_PAGES |= {65001: "utf-8", 10000: "mac_roman"}
-_ENDS = {"par", "line", "cell", "nestcell", "sect", "page", "\n", "\r"}
-_TABLES = {"fonttbl", "stylesheet", "colortbl"}
-_ASIDES = {"footnote", "shptxt"}
+_CHARSETS = {n: page for n, page in charset_map.items() if n > 2 and page.startswith(("cp", "mac_roman"))}
+_CHARSETS |= {0: "cp1252"}
+_ENDS = {"par", "cell", "nestcell", "sect", "\n", "\r"}
+_TABLES = {"fonttbl", "stylesheet", "colortbl", "listtext", "pntext", "annotation"}  # read, but no prose
+_ASIDES = {"footnote", "shptxt", *(part + pages for part in ("header", "footer") for pages in ("", *"lrf"))}
 _SHAPES = {"shp", "shpgrp", "shpinst"}  # nothing of their own to show, but a text box may lie inside
 _PARAGRAPH = {"s": 0, "li": 0, "fi": 0, "intbl": 0, "cbpat": 0}
-_CHARACTER = {"v": 0, "deleted": 0, "super": 0, "cf": 0, "fs": 24, "highlight": 0, "chcbpat": 0, "cb": 0}
+_CHARACTER = {
+    "b": 0,
+    "v": 0,
+    "deleted": 0,
+    "super": 0,
+    "cf": 0,
+    "fs": 24,
+    "highlight": 0,
+    "chcbpat": 0,
+    "cb": 0,
+}
 _OTHERS = {"f": 0, "uc": 1, "red": 0, "green": 0, "blue": 0}
 
 
@@ -43,7 +54,7 @@ def read(data: bytes, limits: Limits) -> Content:
     for token in _tokens(narrowed(data).decode("latin-1").lstrip()):
         reader.take(token)
         if len(reader.groups) == 1:
-            return reader.body.content(reader.asides)
+            return reader.body.content(reader.apart)
     raise DocumentError("The RTF file is cut short. Ask for it again.")
 
 
@@ -56,7 +67,7 @@ def _tokens(source: str) -> Iterator[re.Match[str]]:
 
 class _Reader:
     def __init__(self) -> None:
-        self.body, self.asides = Blocks(), Blocks()
+        self.body, self.apart = Blocks(), Blocks()
         self.groups = [_Group(_PARAGRAPH | _CHARACTER | _OTHERS)]
         self._code_page = "cp1252"
         self._font_pages: dict[int, str] = {}
@@ -91,7 +102,7 @@ class _Reader:
             group.place = word
         elif word in _SHAPES:
             group.place = "shape"
-        elif optional or word in destinations or word == "listtext":
+        elif optional or word in destinations:
             group.place = "unshown"
         elif word in group.settings:
             group.settings[word] = number
@@ -99,10 +110,10 @@ class _Reader:
             group.settings |= {"pard": _PARAGRAPH, "plain": _CHARACTER, "nosupersub": {"super": 0}}[word]
         elif word == "ansicpg":
             self._code_page = _CODE_PAGES.get(number, "cp1252")
-        elif (
-            word == "fcharset" and number > 2 and charset_map.get(number, "").startswith(("cp", "mac_roman"))
-        ):
-            self._font_pages[group.settings["f"]] = charset_map[number]
+        elif word == "fcharset" and number in _CHARSETS:
+            self._font_pages[group.settings["f"]] = _CHARSETS[number]
+        elif word in ("line", "page") and (blocks := self._blocks(group)):
+            blocks.line_break() if word == "line" else blocks.add(" ")
         elif word == "u":
             self._unicode(group, chr(number % 0x10000))
         elif word in _ENDS and not group.settings["deleted"]:
@@ -122,27 +133,32 @@ class _Reader:
             self._whites += [is_white(settings["red"], settings["green"], settings["blue"])] * text.count(";")
         elif group.place == "stylesheet" and text.strip():
             self._style_names.setdefault(settings["s"], text)
-        elif (blocks := self._blocks(group)) and not settings["deleted"]:
+        elif group.place in ("listtext", "pntext"):
+            if text.strip() and not self.body.label:
+                number = re.match(r"\W*(\d{1,9})", text)
+                self.body.item(int(number[1]) if number else None)
+        elif group.place == "annotation" or settings["deleted"]:
+            self.body.skip("tracked deletions" if settings["deleted"] else "comments", text)
+        elif blocks := self._blocks(group):
             if settings["v"] or (settings["fs"] / 2 < SMALLEST_POINTS and text.strip()):
                 return blocks.conceal(text)
             shades = (settings[name] for name in ("highlight", "chcbpat", "cbpat", "cb"))
-            backdrop = settings["intbl"] or any(shade and not self._is_white(shade) for shade in shades)
-            hidden = self._is_white(settings["cf"]) and not backdrop and group.place == "body"
-            blocks.add(text, hidden=hidden, raised=bool(settings["super"]))
+            unshaded = not any(shade and not self._is_white(shade) for shade in shades)
+            on_white = unshaded and (True if group.place == "body" and not settings["intbl"] else None)
+            hidden = self._is_white(settings["cf"]) and on_white
+            blocks.add(text, hidden=hidden, raised=bool(settings["super"]), bold=bool(settings["b"]))
         return None
 
     def _end(self, group: _Group) -> None:
         settings = group.settings
-        kind: Kind = kind_of_style(self._style_names.get(settings["s"], ""))
-        if settings["intbl"] or group.place == "footnote":
-            kind = "table" if settings["intbl"] else "references"
-        elif not kind and settings["li"] / 20 >= QUOTATION_INDENT and settings["fi"] >= 0:
-            kind = "indented"
+        kind = "table" if settings["intbl"] else kind_of_style(self._style_names.get(settings["s"], ""))
         if blocks := self._blocks(group):
-            blocks.end(kind)
+            indented = settings["li"] / 20 >= QUOTATION_INDENT and settings["fi"] >= 0
+            blocks.end(kind if group.place in ("body", "shptxt") else "note", indented=indented)
+            blocks.label = ""
 
     def _blocks(self, group: _Group) -> Blocks | None:
-        return self.body if group.place == "body" else self.asides if group.place in _ASIDES else None
+        return self.body if group.place == "body" else self.apart if group.place in _ASIDES else None
 
     def _is_white(self, colour: int) -> bool:
         return 0 < colour < len(self._whites) and self._whites[colour]

@@ -3,10 +3,11 @@
 import ctypes
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,7 +20,18 @@ Box = tuple[float, float, float, float]  # left, right, bottom, top
 
 # PDFium puts U+0002 or U+FFFE for a hyphen that ends a line, and no line break after it.
 _WORD = re.compile(r"[^\s\x02\ufffe]++[\x02\ufffe]?|[\x02\ufffe]")
-_NOTE_MARK = re.compile(r"(?<=[^\W\d_]{2}[.,;:?!\"”’)])\d{1,3}\Z|(?<=[^\W\d_]{3})\d{1,3}(?=[.,;:]?\Z)")
+_NOTE_MARK = re.compile(
+    r"(?<=\w[.,;:?!\"”’)])(?:\d[\d,–-]*|[ivx]+)\Z|(?<=\W[.\"”’])\d+\Z|(?<=[^\W\d_]{3})\d{1,3}(?=[.,;:]?\Z)"
+)
+# A font that does not name its ligatures leaves their codes. These are Distiller's, and TeX's two sets.
+_LIGATURES = dict(zip("\2\3\v\f\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬁﬂﬀﬁﬂﬃﬄﬀﬁﬂﬃﬄ", strict=True))
+_LIGATURE = re.compile(rf"[{''.join(_LIGATURES)}](?=[a-z])|(?<=[a-z])[\v\x1b]")
+# Calibri's ligatures have no code points, and some PDF printers give their glyph numbers instead.
+_CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf", "ƫ": "tti"}
+_ACCENTS = dict(zip("¨´`ˆ˜¸ˇ", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c", strict=True))
+_MISSPELT = re.compile(r"(?<=[a-z])[ƟƩŌƞƫ]|Ɵ(?=[a-z])|[ﬀ-ﬆ]|[¨ˆ˜¸ˇ][A-Za-zı]|(?:´|(?<=\w)`)[AEIOUaeiouı]")
+_BOLD = re.compile(rb"bold|black|heavy|cmbx|-medi", re.IGNORECASE)
+_FILLED_IN = {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP}
 _GARBLED = re.compile(r"[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _FEW_CHARACTERS = 100  # a scanner's stamp, or a caption
 
@@ -32,9 +44,9 @@ class Word(NamedTuple):
     right: float
     baseline: float
     size: float
-    angle: int
-    place: int  # of its first character on the page
-    font: str = ""  # known for the words that begin or end a row
+    angle: int = 0
+    place: int = 0  # of its first character on the page
+    bold: int = 0  # how many of its characters are, from the first
 
 
 @dataclass(frozen=True)
@@ -42,18 +54,31 @@ class Page:
     rows: list[list[list[Word]]]  # for each direction of writing, the main one first
     bottom: float
     top: float
-    characters: int
-    hidden: int
-    garbled: int
-    is_picture: bool
-    is_recognised: bool  # an invisible layer of text over a scan
+    characters: int = 0
+    hidden: int = 0
+    garbled: int = 0
+    is_picture: bool = False
+    is_recognised: bool = False  # by OCR, such as an invisible layer of text over a scan
+    comments: int = 0
 
 
 def read_page(document: pdfium.PdfDocument, number: int) -> Page:
     with closing(document[number]) as page:
+        annotations = list(_annotations(page))
+        if _FILLED_IN.intersection(annotations):  # becomes part of the page when that is opened again
+            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    with closing(document[number]) as page:
         found = _read_turned(page, 0)
         angle = found.rows[0][0][0].angle if found.rows else 0
-        return _read_turned(page, angle) if angle in (90, 180, 270) else found
+        found = _read_turned(page, angle) if angle in (90, 180, 270) else found
+    return replace(found, comments=annotations.count(raw.FPDF_ANNOT_TEXT))
+
+
+def _annotations(page: pdfium.PdfPage) -> Iterator[int]:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        yield raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFPage_CloseAnnot(annotation)
 
 
 def _read_turned(page: pdfium.PdfPage, angle: int) -> Page:
@@ -88,9 +113,15 @@ class _Glyphs:
         if len(self.text) != count:  # PDFium left characters out, or a pair of them made one
             codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
             self.text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
+        self.text = _LIGATURE.sub(
+            lambda code: (
+                code[0] if raw.FPDFText_IsHyphen(self._handle, code.start()) else _LIGATURES[code[0]]
+            ),
+            self.text,
+        )
         self._spans = [word.span() for word in _WORD.finditer(self.text)]
         self._undrawn = sum(self._is_undrawn(start) for start, _ in self._spans)
-        self.recognised = 2 * self._undrawn > len(self._spans) and _covered(page) > 0.5
+        self.recognised = 2 * self._undrawn > len(self._spans) and _covered(page) > 0.1
 
     def rows(self) -> Iterator[list[Word]]:
         words = [self._word(start, end) for start, end in self._spans]
@@ -99,11 +130,11 @@ class _Glyphs:
         row: list[Word] = []
         for word in words:
             if row and not _follows(row[-1], word):
-                yield self._with_fonts(row)
+                yield row
                 row = []
             row.append(word)
         if row:
-            yield self._with_fonts(row)
+            yield row
 
     def _word(self, start: int, end: int) -> Word:
         text, matrix, (x, y) = self.text[start:end], self._matrix, self._origin
@@ -119,10 +150,12 @@ class _Glyphs:
             size = first[3] - first[2]
         if not text.isalpha():
             text = text.replace("\x02", "-").replace("\ufffe", "-")
-            mark = _NOTE_MARK.search(text, max(0, len(text) - 5))
+            mark = _NOTE_MARK.search(text, max(0, len(text) - 9))
             if mark and self._word(start + mark.start(), start + mark.end()).size < 0.85 * size:
                 text = text[: mark.start()] + text[mark.end() :]
-        return Word(text, min(first[0], last[0]), max(first[1], last[1]), baseline, size, angle, start)
+        text = text if text.isascii() else mended(text)
+        bold = len(text) - (not self._is_bold(end - 1)) if self._is_bold(start) else 0
+        return Word(text, min(first[0], last[0]), max(first[1], last[1]), baseline, size, angle, start, bold)
 
     def _may_hide_text(self, words: list[Word]) -> bool:
         """By a sample of the characters. One hit has the whole page looked at, character by character."""
@@ -150,11 +183,9 @@ class _Glyphs:
             if start < end:
                 yield self._word(start, end)
 
-    def _with_fonts(self, row: list[Word]) -> list[Word]:
-        for end in {0, len(row) - 1}:
-            raw.FPDFText_GetFontInfo(self._handle, row[end].place, self._font_name, 256, None)
-            row[end] = row[end]._replace(font=self._font_name.value.decode("latin-1").rpartition("+")[2])
-        return row
+    def _is_bold(self, index: int) -> bool:
+        named = raw.FPDFText_GetFontInfo(self._handle, index, self._font_name, 256, None)
+        return bool(named and _BOLD.search(self._font_name.value))
 
     def _box(self, index: int) -> Box:
         box = self._rectangle
@@ -185,10 +216,27 @@ class _Glyphs:
             return bytes(bitmap.buffer), bitmap.width, bitmap.height, bitmap.stride
 
 
+def mended(word: str) -> str:
+    """With ligatures as their letters, and with accents, which TeX draws first, on theirs."""
+
+    def letters(found: re.Match[str]) -> str:
+        if len(found[0]) == 1:
+            return _CALIBRI.get(found[0]) or unicodedata.normalize("NFKC", found[0])
+        return unicodedata.normalize("NFC", found[0][1].replace("ı", "i") + _ACCENTS[found[0][0]])
+
+    # PDFium gives a character beyond U+FFFF as two.
+    return _MISSPELT.sub(letters, word.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
 def _covered(page: pdfium.PdfPage) -> float:
     """The share of the page that pictures cover."""
-    bounds = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+    bounds = {}
+    for each in page.get_objects():
+        if each.level == 0:
+            outermost = each  # only its bounds are in the page's own units
+        if each.type == raw.FPDF_PAGEOBJ_IMAGE:
+            bounds[outermost] = outermost.get_bounds()
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds.values())
     return float(area / max(math.prod(page.get_size()), 1))
 
 

@@ -1,14 +1,8 @@
-"""Undoes what typesetting did to words: ligatures, and hyphens at the ends of lines."""
+"""Tells a typesetter's hyphen at the end of a line from a word's own."""
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from itertools import pairwise
 
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-# Calibri's ligatures have no code points, and some PDF printers give their glyph numbers instead.
-_CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf", "ƫ": "tti"}
-_CALIBRI_LIGATURE = re.compile("(?<=[a-z])[ƟƩŌƞƫ]|Ɵ(?=[a-z])")
 _WORD = re.compile(r"[^\W\d_]++(?:[-‐][^\W\d_]++)*+")
 _HALVES = re.compile(r"([^\W\d_]++(?:[-‐][^\W\d_]++)*+)[-‐]\Z")
 _INNER_HYPHEN = re.compile(r"(?<=[^\W\d_])-(?=[^\W\d_])")
@@ -17,19 +11,11 @@ _FIRST_HALVES = {"all", "cross", "half", "high", "ill", "low", "non", "self", "s
 _LONGEST_WORD = 60
 
 
-def mended(text: str) -> str:
-    if text.isascii():
-        return text
-    # PDFium gives a character beyond U+FFFF as two.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
-    return _CALIBRI_LIGATURE.sub(lambda found: _CALIBRI[found[0]], text)
-
-
-class Joiner:
+class Hyphenation:
     """The document is its own dictionary: it shows how it spells a word where no line ends."""
 
     def __init__(self, lines: list[str]) -> None:
-        lines = [mended(line).lower().replace("‐", "-") for line in lines]
+        lines = [line.lower().replace("‐", "-") for line in lines]
         self._words: set[str] = set()
         broken = []
         for above, line in pairwise(["", *lines]):
@@ -44,19 +30,14 @@ class Joiner:
         self._hyphenates = surplus > 2 or any(word in self._words for word in broken)
         self._may_hyphenate = len(broken) > 0.6 * compounds
 
-    def joined(self, lines: list[str]) -> list[str]:
-        """Each line with the ending that joins it to the next."""
-        return [*self._with_endings(lines), lines[-1]]
-
-    def _with_endings(self, lines: list[str]) -> Iterator[str]:
-        for line, below in pairwise(lines):
-            halves = _halves(line, below)
-            if line.endswith("\xad") or (halves and self._is_one_word(*halves)):
-                yield line[:-1]
-            elif re.search(r"[^\s-][-‐]+\Z", line[-3:]):
-                yield line + " " if below.startswith(("and ", "or ")) else line
-            else:
-                yield line if _UNSPACED.match(line, len(line) - 1) else line + " "
+    def joinable(self, line: str, below: str) -> str:
+        """`line`, with the ending that joins it to the next."""
+        halves = _halves(line, below)
+        if line.endswith("\xad") or (halves and self._is_one_word(*halves)):
+            return line[:-1]
+        if re.search(r"[^\s-][-‐]+\Z", line[-3:]):
+            return line + " " if below.startswith(("and ", "or ")) else line
+        return line if _UNSPACED.match(line, len(line) - 1) else line + " "
 
     def _is_one_word(self, first: str, second: str) -> bool:
         capitalised = second[0].isupper() and not first.isupper()
