@@ -1,7 +1,9 @@
 """`auditor key`: make, import, export and show keys."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,18 +16,33 @@ from auditor.outputs import terminal_text
 from auditor.private import write_new
 from auditor.resampling import Sampling
 from auditor.schemes import SCHEMES, scheme
-from auditor.schemes.pmark import new_key
+from auditor.schemes.common.config import exported_settings
+from auditor.schemes.pmark import exchange as pmark
 
 MAX_NEW_BITS = 1_000_000
 
-_naming = stacked(
+_shared = stacked(
     click.option("--output", required=True, type=click.Path(path_type=Path), help="The key file to create."),
     click.option("--name", default="", help="What findings and reports call the key."),
+    click.option("--tokenizer", help="Token-level schemes: the generating model's name or folder."),
+    click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Add or replace a setting."),
     click.option(
         "--encoder", help=f"The generator's sentence encoder.  [PMark's default: {DEFAULT_ENCODER}]"
     ),
-    click.option("--temperature", type=float, help=f"The generator's.  [default: {Sampling.temperature}]"),
-    click.option("--top-p", type=float, help=f"The generator's.  [default: {Sampling.top_p}]"),
+    click.option(
+        "--temperature", type=float, help=f"PMark: the generator's.  [default: {Sampling.temperature}]"
+    ),
+    click.option("--top-p", type=float, help=f"PMark: the generator's.  [default: {Sampling.top_p}]"),
+    click.option(
+        "--chat-template",
+        metavar="MODEL",
+        help="PMark: the generator is this chat model: its name, its folder, or its template's file.",
+    ),
+    click.option(
+        "--system-prompt-file",
+        type=FILE,
+        help="PMark: the chat model's system prompt, which the key keeps secret.",
+    ),
 )
 
 
@@ -35,37 +52,60 @@ def command() -> None:
 
 
 @command.command()
-@click.option("--channels", type=int, default=4, show_default=True, help="Bits a sentence, from 1 to 8.")
-@click.option("--bits", type=click.IntRange(0, MAX_NEW_BITS), help="The key's length.  [default: 250 rows]")
-@_naming
-def new(
-    channels: int, bits: int | None, output: Path, name: str, encoder: str | None, **given: float | None
-) -> None:
-    """Draw a new PMark key from the system's entropy."""
-    sampling = replace(Sampling(), **{option: value for option, value in given.items() if value is not None})  # type: ignore[arg-type]
-    save(
-        new_key(channels, bits=bits, encoder=encoder or DEFAULT_ENCODER, sampling=sampling, name=name), output
-    )
+@click.option(
+    "--scheme",
+    "scheme_name",
+    type=click.Choice(["pmark", "vllm", "sglang"]),
+    default="pmark",
+    show_default=True,
+)
+@click.option(
+    "--algorithm", help="vLLM and SGLang: gumbel (the default), dual_key_gumbel, or SGLang's synthid."
+)
+@click.option("--channels", type=int, help="PMark: bits a sentence, from 1 to 8.  [default: 4]")
+@click.option("--bits", type=click.IntRange(0, MAX_NEW_BITS), help="PMark: the length.  [default: 250 rows]")
+@_shared
+def new(scheme_name: str, output: Path, name: str, **given: Any) -> None:
+    """Draw a new key from the system's entropy."""
+    draw = getattr(scheme(scheme_name), "draw_key", _draw_pmark)
+    save(replace(draw(_options(**given)), name=name), output)
+
+
+def _draw_pmark(options: Mapping[str, str]) -> Key:
+    if unknown := options.keys() - {"channels", "bits", "encoder", *pmark.SAMPLING_OPTIONS}:
+        raise UsageError(f"A PMark key has no setting {', '.join(sorted(unknown))}. Check --scheme.")
+    sizes: dict[str, Any] = {
+        name: click.INT(options[name]) for name in ("channels", "bits") if name in options
+    }
+    encoder = options.get("encoder", DEFAULT_ENCODER)
+    return pmark.new_key(**sizes, encoder=encoder, sampling=pmark.sampling_from(options))
 
 
 @command.command("import", short_help="Make a key file from a generator's own files.")
 @click.argument("file", type=FILE)
-@click.option("--scheme", "scheme_name", type=click.Choice(list(SCHEMES)), default="pmark", show_default=True)
+@click.option(
+    "--scheme",
+    "scheme_name",
+    type=click.Choice(list(SCHEMES)),
+    help="[default: that of the key from which FILE was exported, or else pmark]",
+)
 @click.option("--channels", metavar="INTEGER", help="PMark: bits a sentence.")
 @click.option("--pivot-seed", metavar="INTEGER", help="PMark: the seed that the pivots were drawn from.")
 @click.option("--pivots", type=FILE, help="PMark: the pivots themselves, as a .npy file.")
-@click.option("--tokenizer", help="Token-level schemes: the generating model's name or folder.")
-@click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A setting that FILE lacks.")
-@_naming
-def import_(
-    file: Path, scheme_name: str, settings: tuple[str, ...], output: Path, name: str, **given: object
-) -> None:
-    """Make a key file from a generator's own files, such as PMark's secret_mbit.json."""
+@_shared
+def import_(file: Path, scheme_name: str | None, output: Path, name: str, **given: Any) -> None:
+    """Make a key file from a server's watermark config, PMark's secret_mbit.json or the like."""
+    scheme_name = scheme_name or str(exported_settings(file).get("scheme", "pmark"))
+    if scheme_name == "pmark" and given["tokenizer"]:
+        raise UsageError("Give --scheme too, such as vllm or sglang: their configs look alike.")
+    save(replace(scheme(scheme_name).import_key(file, _options(**given)), name=name), output)
+
+
+def _options(settings: tuple[str, ...], **given: object) -> dict[str, str]:
     if not all("=" in setting for setting in settings):
         raise UsageError("--set takes NAME=VALUE.")
     options = dict(setting.split("=", 1) for setting in settings)
-    options |= {option: str(value) for option, value in given.items() if value is not None}
-    save(replace(scheme(scheme_name).import_key(file, options), name=name), output)
+    return options | {option: str(value) for option, value in given.items() if value is not None}
 
 
 @command.command()

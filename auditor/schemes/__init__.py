@@ -11,6 +11,8 @@ __all__ = ["SCHEMES", "Batch", "Detector", "Location", "Scheme", "Score", "schem
 
 SCHEMES = {
     "pmark": "auditor.schemes.pmark",
+    "vllm": "auditor.schemes.vllm",
+    "sglang": "auditor.schemes.sglang",
     "green-red": "auditor.schemes.green_red",
     "synthid": "auditor.schemes.synthid",
     "semstamp": "auditor.schemes.semstamp",

@@ -36,6 +36,8 @@ def key(name):
     if name == "hybrid":
         return hybrid.pair(key("pmark"), key("green-red"))
     options = {"tokenizer": makers.MODEL} if name in TOKEN_LEVEL else {}
+    if name not in ("upv", "pmark"):
+        options["device"] = "cpu"
     if name == "pmark":
         options = {"channels": "4", "pivot_seed": str(PIVOT_SEED)}
     return scheme(name).import_key(config(name), options)

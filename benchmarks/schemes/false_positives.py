@@ -65,7 +65,7 @@ def main():
         for trial, result in enumerate(results):
             detector = scheme(name).detector(fresh(corpus.key(name), rng))
             tried = detector.trials([proses[trial % len(proses)] for proses in kinds.values()], batch)
-            result[:] = [(p_values(each, each.hits[None])[0], each.published_z or 0) for each in tried]
+            result[:] = [(p_values(each)[0], each.published_z or 0) for each in tried]
         for kind, (p, z) in zip(kinds, results.transpose(1, 2, 0), strict=True):
             rates = [rate for alpha in ALPHAS for rate in ((p <= alpha).mean(), (z >= -ndtri(alpha)).mean())]
             rows.append([corpus.NAMES[name], kind, *(f"{rate:.2%}" for rate in rates)])

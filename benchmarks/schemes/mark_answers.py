@@ -12,7 +12,7 @@ from benchmarks.corpus import prompts, store
 from benchmarks.corpus.sampler import TOP_K, Model, Step
 from benchmarks.schemes import answers, wheels
 
-KEYS = {"fit": 3, "held-out": 6}  # for each mark
+KEYS = {"fit": 1, "held-out": 5}  # for each mark
 ANSWERS_A_KEY, MOST_TOKENS, SLOTS, WIDTH = 8, 400, 512, 4
 
 
@@ -21,7 +21,9 @@ class Answer:
         self.record = {"mark": mark, "config": config, "prompt": prompt, "tokens": [], "chances": []}
         self.tokens, self.seen, self.ended = self.record["tokens"], set(), False
         self.prompt = model.tokenizer.encode(store.CHAT.render(prompt)).ids
-        self.cache = torch.zeros((len(model.layers), 2, model.groups, SLOTS, model.width), dtype=torch.bfloat16)
+        self.cache = torch.zeros(
+            (len(model.layers), 2, model.groups, SLOTS, model.width), dtype=torch.bfloat16
+        )
 
     def step(self):
         every = self.prompt + self.tokens
@@ -52,11 +54,15 @@ class MarkingModel(Model):
         likeliest, tokens = (logits / Sampling.temperature).softmax(1).topk(TOP_K)
         likeliest[likeliest.cumsum(1) - likeliest > Sampling.top_p] = 0
         vocabulary = tokens[likeliest > 0].unique()
-        chances = logits.zero_().scatter_(1, tokens, likeliest / likeliest.sum(1, keepdim=True))[:, vocabulary]
+        chances = logits.zero_().scatter_(1, tokens, likeliest / likeliest.sum(1, keepdim=True))[
+            :, vocabulary
+        ]
         contexts, marks = map(torch.tensor, zip(*(answer.context() for answer in group), strict=True))
         server, config = answers.server(group[0].record["mark"]), group[0].record["config"]
         marked = wheels.marked_choice(server, config, contexts, chances, vocabulary)
-        for answer, row, column in zip(group, chances, marked.where(marks, wheels.drawn(chances)), strict=True):
+        for answer, row, column in zip(
+            group, chances, marked.where(marks, wheels.drawn(chances)), strict=True
+        ):
             if (token := int(vocabulary[column])) != self.config["eos_token_id"]:
                 answer.tokens.append(token)
                 answer.record["chances"].append(float(f"{row[column]:.2g}"))

@@ -31,7 +31,9 @@ def module(name):
     for package in _EMPTY_PACKAGES.split():
         if not (wheel := next(folder.glob(f"{package.partition('.')[0]}-*.whl"), None)):
             raise FileNotFoundError(f"{folder} lacks the servers' wheels. `make test-full` downloads them.")
-        sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(Path(wheel, *package.split(".")))]
+        sys.modules.setdefault(package, ModuleType(package)).__path__ = [
+            str(Path(wheel, *package.split(".")))
+        ]
     for stand_in, members in _STAND_INS.items():
         vars(sys.modules.setdefault(stand_in, ModuleType(stand_in))).update(members)
     return import_module(name if name.startswith("vllm") else f"{_SGLANG}.{name}")
@@ -45,7 +47,11 @@ def detector(server, config):
     if "keys" in config:
         return lambda ids: _mean_g_value(config, ids)
     theirs = module("gumbel.detector").WatermarkDetector(**config)
-    return lambda ids: ((found := theirs.detect_tokens(ids).combined).score, found.num_contexts, found.p_value)
+    return lambda ids: (
+        (found := theirs.detect_tokens(ids).combined).score,
+        found.num_contexts,
+        found.p_value,
+    )
 
 
 def _mean_g_value(config, ids):
@@ -81,7 +87,9 @@ def marked_choice(server, config, contexts, chances, vocabulary):
     hashes = theirs.hash_contexts(contexts, torch.full((len(contexts),), contexts.shape[1]))
     hash32 = theirs._watermark_hash32_torch
     with patch.object(theirs, "_watermark_hash32_torch", lambda key, of, at: hash32(key, of, vocabulary[at])):
-        return theirs.select_watermark_tokens_torch(chances, hashes, *(torch.full_like(hashes, k) for k in keys))
+        return theirs.select_watermark_tokens_torch(
+            chances, hashes, *(torch.full_like(hashes, k) for k in keys)
+        )
 
 
 def drawn(chances):

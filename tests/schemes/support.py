@@ -14,7 +14,7 @@ from auditor.documents import Document
 from auditor.schemes import scheme
 from auditor.schemes.common.config import Config
 from auditor.sentences import split
-from benchmarks.schemes import corpus, makers
+from benchmarks.schemes import answers, corpus, makers
 from tests import tiny
 
 VECTORS = Path(__file__).with_name("vectors.json")
@@ -61,8 +61,11 @@ def tokenizer_folder():
 
 def imported(name, fields=None, tensors=None, **options):
     """`tensors` stand in for the pickle that the fields name."""
-    if name in corpus.TOKEN_LEVEL:
+    if name in (*corpus.TOKEN_LEVEL, "vllm", "sglang"):
         options.setdefault("tokenizer", tokenizer_folder())
+    if name in FIELDS and name != "upv":
+        options.setdefault("device", "cpu")
+    options = {option: value for option, value in options.items() if value is not None}
     tensors = tensors or {"upv": network(), "k-semstamp": {"": centroids()}}.get(name)
 
     def read(config, field):
@@ -77,7 +80,17 @@ def imported(name, fields=None, tensors=None, **options):
 
 @cache
 def key(name):
-    return imported(name, **({} if name == "upv" else {"device": "cpu"}))
+    return imported(name)
+
+
+def marked_answers(mark):
+    """Eight chat answers that a server's own marker marked under `server_key(mark)`."""
+    return [record for record in answers.records("fit") if record["mark"] == mark]
+
+
+@cache
+def server_key(mark):
+    return imported(answers.server(mark), marked_answers(mark)[0]["config"])
 
 
 def auditor(*keys, **options):

@@ -84,7 +84,8 @@ def test_keys_with_one_tokenizer_tokenise_a_text_once(monkeypatch):
 
 
 def test_what_follows_bin_0_or_seed_0_is_no_evidence():
-    assert detector(support.key("semstamp")).transitions(np.array([0, 3, 0, 0, 5])).places.tolist() == [2]
+    transitions = detector(support.key("semstamp")).transitions(np.array([0, 3, 0, 0, 5]), np.arange(1, 5))
+    assert transitions.places.tolist() == [2]
     (trials,) = detector(support.key("green-red")).ngram_trials([np.array([[0, 5], [5, 0], [0, 6]])])
     assert trials.places.tolist() == [1]
 

@@ -50,7 +50,8 @@ def test_a_scan_needs_neither_torch_nor_the_tokenizers_files(tmp_path):
 def test_the_installed_makers_agree_on_marked_and_unmarked_text(name, tmp_path):
     case = VECTORS[name]
     config = make_vectors.write_files(case["fields"], tmp_path)
-    key = scheme(case["scheme"]).import_key(config, {"tokenizer": makers.MODEL})
+    device = {} if name == "upv" else {"device": "cpu"}
+    key = scheme(case["scheme"]).import_key(config, {"tokenizer": makers.MODEL} | device)
     theirs = makers.detector(config)
     digits_and_spaces = corpus.texts("green-red")[10].replace("\xa0", " ")
     for text in (case["text"], digits_and_spaces, "Again and again. " * 20):

@@ -7,29 +7,39 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache, reduce
-from math import comb
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from auditor.encoder import EncoderId, identify
+from auditor.encoder import DEFAULT_ENCODER, EncoderId, identify
+from auditor.encoder.profiles import full_name
 from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes.batch import Batch, Vectors
 from auditor.schemes.common.config import MAX_SECRET, Config
-from auditor.schemes.common.detector import CountingDetector, z_score
-from auditor.schemes.common.generator import PUBLISHED_PRIME, SEEDS, Shuffles
-from auditor.schemes.common.search import Flags, Floats, Hits, Ints, Trials, latest_equal, scrambled
+from auditor.schemes.common.detector import CountingDetector, members_of, z_score
+from auditor.schemes.common.generator import PUBLISHED_PRIME, SEEDS, Shuffles, device_settings
+from auditor.schemes.common.search import Floats, Hits, Ints, Trials, latest_equal, scrambled
 from auditor.schemes.length import too_few_sentences, trials_needed
 from auditor.sentences import Prose
 
 MAX_BINS = 1024
+MEAN_POOLED = "+mean"
 UNUSED = "max_new_tokens min_new_tokens N_max margin_m threshold domain_data path_to_embedder"
 
 
 def encoder_of(config: Config) -> EncoderId:
-    return identify(config.text("path_to_embedder" if "encoder" not in config else "encoder"))
+    """MarkLLM takes the mean of the tokens' vectors, whatever the encoder's own pooling and last layers."""
+    name = config.text("encoder" if "encoder" in config else "path_to_embedder").removesuffix(MEAN_POOLED)
+    if full_name(name) == DEFAULT_ENCODER:  # its own pooling is the mean
+        return identify(name)
+    try:
+        return identify(full_name(name) + MEAN_POOLED)
+    except UsageError:
+        raise UsageError(
+            f"This scheme needs mean pooling. Run `auditor model export {name}{MEAN_POOLED}` first."
+        ) from None
 
 
 def bin_key(scheme: str, config: Config, encoder: EncoderId, bins: int, directions: NDArray[Any]) -> Key:
@@ -39,14 +49,14 @@ def bin_key(scheme: str, config: Config, encoder: EncoderId, bins: int, directio
         raise UsageError("With this gamma no bin is ever valid.")
     if prime % (SEEDS // MAX_BINS) == 0:
         raise UsageError("With this prime_P, which is no prime, different bins draw the same valid set.")
-    settings = {
+    settings: dict[str, Any] = {
         "encoder": asdict(encoder),
         "bins": bins,
         "valid_share": share,
-        "device": config.device(),
+        **device_settings(config, bins),
         "public": prime % SEEDS == PUBLISHED_PRIME,
     }
-    tables = {"directions": directions, "valid": valid_bins(prime, bins, share, config.device())}
+    tables = {"directions": directions, "valid": valid_bins(prime, bins, share, settings["device"])}
     return config.key(scheme, settings, tables, unused=UNUSED)
 
 
@@ -65,14 +75,14 @@ class Transitions(Trials):
     bins: int
     valid: int  # successors of each bin
 
-    def tail(self, windows: Ints, counted: Flags, hits: Ints) -> Floats:
-        tails = np.empty(hits.shape)
-        for place, (sources, new) in enumerate(zip(self.names[windows] // self.bins, counted, strict=True)):
-            fans = np.bincount(sources[new])
-            tails[:, place] = _tail(self.bins, self.valid, tuple(sorted(fans[fans > 0])))[hits[:, place]]
+    def tails(self, sums: Floats) -> Floats:
+        tails, hits = np.empty(sums.shape), sums.astype(np.int64)
+        for window in range(sums.shape[1]):
+            fans = np.bincount(self.names[self.windows.counted(window)] // self.bins)
+            tails[:, window] = _tail(self.bins, self.valid, tuple(sorted(fans[fans > 0])))[hits[:, window]]
         return tails
 
-    def decoy_hits(self, seeds: NDArray[np.uint64]) -> Hits:
+    def decoy_outcomes(self, seeds: NDArray[np.uint64]) -> Hits:
         hits = np.zeros((len(seeds), len(self.names)), np.uint8)
         for source in np.unique(self.names // self.bins):
             ranks = scrambled(seeds, source * self.bins + np.arange(self.bins)).argsort().argsort()
@@ -92,20 +102,31 @@ class BinDetector(CountingDetector):
 
     def too_short(self, prose: Prose, alpha: float) -> str | None:
         bins, valid = self._valid.shape
-        return too_few_sentences(prose, 1 + trials_needed(alpha, np.log2(bins / valid)))
+        needed, sentences = trials_needed(alpha, np.log2(bins / valid)), prose.sentences
+        if not prose.document.members:
+            return too_few_sentences(prose, 1 + needed)
+        pairs = len({(sentences[place - 1].text, sentences[place].text) for place in _successors(prose)})
+        reason = (
+            f"The test needs at least {needed} different pairs of adjacent sentences, and these texts have"
+        )
+        return f"{reason} {pairs}." if pairs < needed else None
 
     def trials(self, proses: Sequence[Prose], batch: Batch) -> list[Trials]:
         groups = [[sentence.text for sentence in prose.sentences] for prose in proses]
-        return [self.transitions(self.bins(vectors)) for vectors in batch.vectors(self._encoder, groups)]
+        return [
+            self.transitions(self.bins(vectors), _successors(prose))
+            for prose, vectors in zip(proses, batch.vectors(self._encoder, groups), strict=True)
+        ]
 
-    def transitions(self, path: Ints) -> Trials:
-        """`path` holds each sentence's bin."""
+    def transitions(self, path: Ints, successors: Ints) -> Trials:
+        """`path` holds each sentence's bin, and `successors` the sentences that follow another."""
         bins, valid = self._valid.shape
-        hits = (self._valid[path[:-1]] == path[1:, None]).any(1)
-        keyed = np.flatnonzero(path[:-1])  # bin 0 draws the same set under every key
-        names = path[keyed] * bins + path[keyed + 1]
+        sources, targets = path[successors - 1], path[successors]
+        hits = (self._valid[sources] == targets[:, None]).any(1)
+        keyed = np.flatnonzero(sources)  # bin 0 draws the same set under every key
+        names = sources[keyed] * bins + targets[keyed]
         return Transitions(
-            places=keyed + 1,
+            places=successors[keyed],
             names=names,
             previous=latest_equal(names),
             hits=hits[keyed].astype(np.uint8),
@@ -119,6 +140,11 @@ class BinDetector(CountingDetector):
         return np.array([(sentence.start, sentence.end) for sentence in prose.sentences])
 
 
+def _successors(prose: Prose) -> Ints:
+    """The sentences that follow another of the same member."""
+    return 1 + np.flatnonzero(np.diff(members_of(prose, [each.start for each in prose.sentences])) == 0)
+
+
 @lru_cache(maxsize=4096)
 def _tail(bins: int, valid: int, fans: tuple[int, ...]) -> Floats:
     """P(at least k hits) for each k, where each fan is the number of different successors of one bin."""
@@ -128,5 +154,6 @@ def _tail(bins: int, valid: int, fans: tuple[int, ...]) -> Floats:
 
 @lru_cache(maxsize=4096)
 def _hypergeometric(bins: int, valid: int, fan: int) -> Floats:
-    ways = [comb(valid, hits) * comb(bins - valid, fan - hits) for hits in range(min(fan, valid) + 1)]
-    return np.array([way / comb(bins, fan) for way in ways])
+    from scipy.stats import hypergeom  # slow to import, and no other scheme needs it
+
+    return np.asarray(hypergeom.pmf(np.arange(min(fan, valid) + 1), bins, valid, fan))

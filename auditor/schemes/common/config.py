@@ -1,6 +1,7 @@
 """A maker's settings file on its way into a key. No message repeats a value, which may be the secret."""
 
 import json
+import re
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,47 +14,62 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.errors import UsageError
-from auditor.finding import Note
 from auditor.keys import Key
+from auditor.schemes.common.exchange import CONFIG_FILE, OUR_SETTINGS, SETTINGS_SUFFIX, describe, export_key
+
+__all__ = ["MAX_SECRET", "Config", "describe", "export_key", "exported_settings", "optional"]
 
 MAX_BYTES = 64 << 20
 MAX_SECRET = 2**63 - 1
-_OURS = {"device", "encoder", "tokenizer", "vocab_size"}  # settings that no maker's file holds
 _TORCH_FILE = (b"PK", b"\x80")  # torch.save writes a zip archive, and once wrote a bare pickle
-
-PUBLIC_KEY = Note(
-    "public_key",
-    "This key is its makers' published example. Anyone can forge its mark, so a detection proves little.",
-)
-CPU_ONLY = Note(
-    "cpu_only",
-    "This key finds only text that was marked on a CPU, not on a GPU. Its holder did not state which the "
-    "generator used (the setting `device`).",
-)
+_HINTS = {
+    "encoder": "Add `--encoder NAME`.",
+    "tokenizer": "Add `--tokenizer NAME`, with the generating model's name or folder.",
+    "device": "Add `--set device=cuda` if the generator ran on a GPU, or else `--set device=cpu`.",
+}
 
 
 class Config:
-    """The fields of `file`, under the user's `options`. `file` may instead be what `tensor_field` names."""
+    """The fields of `file`, under the user's `options`.
 
-    def __init__(self, file: Path, options: Mapping[str, str], tensor_field: str | None = None) -> None:
-        self._file, self._options = file, dict(options)
+    `file` may instead be what `tensor_field` names, or the fields of a key that is being drawn.
+    """
+
+    def __init__(
+        self, file: Path | Mapping[str, Any], options: Mapping[str, str], tensor_field: str | None = None
+    ) -> None:
+        self._options, self._file = dict(options), file if isinstance(file, Path) else Path()
         self._read: set[str] = set()
         self._files: dict[str, bytes] = {}
-        content = _bytes_of(file)
-        if tensor_field and content.startswith(_TORCH_FILE):
-            content, self._options[tensor_field] = b"{}", str(file.resolve())
-        try:
-            whole = json.loads(content)
-            self._fields: dict[str, Any] = {**whole.get("watermarking_config", whole)}
-        except (ValueError, RecursionError, AttributeError, TypeError):
-            raise UsageError(f"{file} is not a JSON object of watermark settings.") from None
+        self._defaults: Mapping[str, Any] = {}
+        self._exported = exported_settings(file) if isinstance(file, Path) else {}
+        if not isinstance(file, Path):
+            fields = dict(file)
+        elif (content := _bytes_of(file)).startswith(_TORCH_FILE) and tensor_field:
+            fields, self._options[tensor_field] = {}, str(file.resolve())
+        else:
+            fields = _fields_of(file, content)
+        self._fields = fields | {
+            name: value for name, value in self._exported.items() if name in OUR_SETTINGS
+        }
         for name, text in self._options.items():
             self._fields[name] = text
             with suppress(ValueError):
                 self._fields[name] = json.loads(text)
+        beside = "tokenizer" in self._exported and "tokenizer" not in options
+        self.exported_tokenizer = self._file.parent if beside else None
 
     def __contains__(self, name: str) -> bool:
-        return name in self._fields
+        return self._fields.get(name) is not None
+
+    def assume(self, defaults: Mapping[str, Any]) -> None:
+        """A server's defaults, which hold where its config has no value, or null."""
+        self._defaults = defaults
+
+    def rewrite(self, **fields: Any) -> None:
+        """Sets fields, or with None removes them, for export too."""
+        kept = {name: value for name, value in self._fields.items() if name not in fields}
+        self._fields = kept | {name: value for name, value in fields.items() if value is not None}
 
     def is_markllm(self, algorithm: str) -> bool:
         """Only MarkLLM's files name their algorithm."""
@@ -63,19 +79,33 @@ class Config:
         value = self._value(name)
         return self._options.get(name, str(value))
 
+    def string(self, name: str) -> str | None:
+        """None where the file has another type. What --set gives is text, even if it is all digits."""
+        value = self._fields[name] = self._options.get(name, self._value(name))
+        return value if isinstance(value, str) else None
+
+    def named(self, name: str, *choices: str) -> str:
+        """As `choice`, for a value that is no secret, which a refusal repeats."""
+        if (text := self.text(name)) not in choices:
+            raise UsageError(f"The {name} {text[:40]!r} is not supported here, only {' or '.join(choices)}.")
+        return text
+
     def choice(self, name: str, *choices: str) -> str:
         self._check(name, self.text(name) in choices, " or ".join(choices))
         return self.text(name)
 
-    def integer(self, name: str, low: int, high: int) -> int:
+    def integer(self, name: str, low: int, high: int, hint: str = "") -> int:
         value = self._value(name)
-        self._check(name, type(value) is int and low <= value <= high, f"a whole number from {low} to {high}")
+        fit = type(value) is int and low <= value <= high
+        self._check(name, fit, f"a whole number from {low} to {high}", hint if isinstance(value, str) else "")
         return int(value)
 
     def integers(self, name: str, most: int) -> list[int]:
         values = self._value(name)
         listed = isinstance(values, list) and 0 < len(values) <= most
-        whole = listed and all(type(value) is int and abs(value) <= MAX_SECRET for value in values)
+        whole = listed and all(
+            type(value) is int and -MAX_SECRET - 1 <= value <= MAX_SECRET for value in values
+        )
         self._check(name, whole, f"a list of 1 to {most} whole numbers")
         return list(values)
 
@@ -84,12 +114,13 @@ class Config:
         self._check(name, type(value) is float and 0 < value < 1, "a number between 0 and 1")
         return float(value)
 
-    def device(self) -> str | None:
-        """Where the generator drew its random numbers. No maker's file says."""
-        return self.choice("device", "cpu", "cuda") if "device" in self else None
+    def number(self, name: str, low: float, high: float) -> float:
+        value = self._value(name)
+        self._check(name, type(value) in (int, float) and low <= value <= high, f"from {low} to {high}")
+        return float(value)
 
-    def tensors(self, name: str) -> dict[str, NDArray[np.float32]]:
-        """The state dictionary in the file that the field names. A lone tensor comes under the name ""."""
+    def file(self, name: str) -> tuple[Path, bytes]:
+        """The file that the field names, and its content."""
         # MarkLLM's paths start at the folder above config/, or on PyPI at the scheme's own.
         folder = self._file.resolve().parent
         roots = (
@@ -98,10 +129,15 @@ class Config:
         path = next((path for root in roots if (path := root / self.text(name)).is_file()), None)
         if path is None:
             raise UsageError(f"The file in {name} does not exist. Name it with `--set {name}=FILE`.")
+        return path, _bytes_of(path)
+
+    def tensors(self, name: str) -> dict[str, NDArray[np.float32]]:
+        """The state dictionary in the file that the field names. A lone tensor comes under the name ""."""
+        path, content = self.file(name)
         torch = optional("torch", f"Reading {path}")
-        self._files[path.name], self._fields[name] = _bytes_of(path), path.name
+        self._files[path.name], self._fields[name] = content, path.name
         try:
-            loaded = torch.load(BytesIO(self._files[path.name]), map_location="cpu", weights_only=True)
+            loaded = torch.load(BytesIO(content), map_location="cpu", weights_only=True)
             named = {"": loaded} if torch.is_tensor(loaded) else loaded
             arrays = {str(label): tensor.detach().float().numpy() for label, tensor in named.items()}
         except Exception:  # a damaged or hostile pickle can raise anything
@@ -116,54 +152,52 @@ class Config:
         self, scheme: str, settings: Mapping[str, Any], tables: Mapping[str, NDArray[Any]], *, unused: str
     ) -> Key:
         """`unused` lists the fields that detection does without. Any other might mean another variant."""
-        if unknown := self._fields.keys() - self._read - set(unused.split()):
+        if unknown := set(filter(self.__contains__, self._fields)) - self._read - set(unused.split()):
             raise UsageError(f"This {scheme} key has no setting {', '.join(sorted(unknown))}.")
-        theirs = {name: value for name, value in self._fields.items() if name not in _OURS}
-        files = self._files | {"watermark.json": json.dumps(theirs, indent=1).encode()}
+        if self._exported.get("scheme", scheme) != scheme:
+            raise UsageError(f"{self._file} was exported from a key of another scheme. Leave --scheme out.")
+        theirs = {name: value for name, value in self._fields.items() if name not in OUR_SETTINGS}
+        files = self._files | {CONFIG_FILE: json.dumps(theirs, indent=1).encode()}
         stored = {f"file:{name}": content for name, content in files.items()}
         # These secrets are small enough to be found from an unsalted fingerprint by trying them all.
-        stored["salt"] = b"" if settings["public"] else secrets.token_bytes(16)
+        salt = str(self._exported.get("salt"))
+        salt = salt if re.fullmatch("[0-9a-f]{32}", salt) else secrets.token_hex(16)
+        stored["salt"] = b"" if settings["public"] else bytes.fromhex(salt)
         return Key(scheme, settings, {**tables, **{n: np.frombuffer(b, np.uint8) for n, b in stored.items()}})
 
     def _value(self, name: str) -> Any:
-        if name not in self:
-            option = f"--{name} NAME" if name in ("encoder", "tokenizer") else f"--set {name}=VALUE"
-            raise UsageError(f"{self._file} does not give {name}. Check --scheme, or add `{option}`.")
+        if name not in self and name not in self._defaults:
+            hint = _HINTS.get(name, f"Check --scheme, or add `--set {name}=VALUE`.")
+            raise UsageError(
+                f"{self._file if self._file.name else 'The command'} does not give {name}. {hint}"
+            )
         self._read.add(name)
-        return self._fields[name]
+        return self._fields[name] if name in self else self._defaults[name]
 
-    def _check(self, name: str, fit: bool, wanted: str) -> None:
+    def _check(self, name: str, fit: bool, wanted: str, hint: str = "") -> None:
         if not fit:
-            raise UsageError(f"For this scheme, {name} must be {wanted}.")
+            raise UsageError(f"For this scheme, {name} must be {wanted}. {hint}".strip())
 
 
-def export_key(key: Key) -> Mapping[str, bytes]:
-    """The maker's files that the key was imported from."""
-    files = {name: table for name, table in key.tables.items() if name.startswith("file:")}
-    return {Path(name.removeprefix("file:")).name: table.tobytes() for name, table in files.items()}
-
-
-def describe(key: Key) -> Mapping[str, str]:
-    shown = {name: value for name, value in key.settings.items() if name != "public"}
-    return {
-        name.replace("_", " ").capitalize(): str(value["name"] if isinstance(value, dict) else value)
-        for name, value in (shown | ({"device": "cpu (not stated)"} if _unstated(key) else {})).items()
-    }
-
-
-def warnings(key: Key) -> tuple[Note, ...]:
-    return (PUBLIC_KEY,) * bool(key.settings["public"]) + (CPU_ONLY,) * _unstated(key)
+def exported_settings(file: Path) -> dict[str, Any]:
+    """What `auditor key export` wrote beside a maker's file, if anything."""
+    beside = file.with_suffix(SETTINGS_SUFFIX)
+    return _fields_of(beside, _bytes_of(beside)) if beside.is_file() else {}
 
 
 def optional(module: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise UsageError(f"{purpose} needs {module}: pip install 'pmark-auditor[tokens]'") from None
+        raise UsageError(f'{purpose} needs {module}: pip install ".[tokens]" in a clone.') from None
 
 
-def _unstated(key: Key) -> bool:
-    return key.settings.get("device", "") is None
+def _fields_of(file: Path, content: bytes) -> dict[str, Any]:
+    try:
+        whole = json.loads(content)
+        return {**whole.get("watermarking_config", whole)}
+    except (ValueError, RecursionError, AttributeError, TypeError):
+        raise UsageError(f"{file} is not a JSON object of watermark settings.") from None
 
 
 def _bytes_of(file: Path) -> bytes:

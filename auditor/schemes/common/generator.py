@@ -1,9 +1,11 @@
 """torch's random numbers, which the makers draw their tables from.
 
 On a CPU they are MT19937, seeded with the seed's low 32 bits. NumPy's RandomState is the same generator,
-and is frozen for good, so no torch is needed. CUDA's numbers differ, and are left to torch.
+and is frozen for good, so no torch is needed. CUDA's numbers differ, and are left to torch. A draw of more
+numbers than a GPU has threads also depends on its model (`calc_execution_policy` in DistributionTemplates.h).
 """
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +13,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.errors import UsageError
-from auditor.schemes.common.config import optional
+from auditor.schemes.common.config import Config, optional
 
 SEEDS = 2**32
 PUBLISHED_PRIME = 15_485_863  # the millionth prime: the default key of Green-Red and of both SemStamps
+FEWEST_THREADS = 40_960  # a T4's, the smallest GPU that commonly serves a model
+
+
+def device_settings(config: Config, count: int) -> dict[str, Any]:
+    """Where the generator drew up to `count` numbers at a time, which no maker's file says."""
+    if config.choice("device", "cpu", "cuda") == "cpu":
+        return {"device": "cpu"}
+    here = _Torch("cuda").properties()
+    theirs = config.text("gpu") if "gpu" in config else None
+    threads = here.multi_processor_count * here.max_threads_per_multi_processor
+    if count > min(threads, FEWEST_THREADS) and theirs != here.name:
+        raise UsageError(
+            f"Each model of GPU draws other numbers for this key, and this one is the {here.name}. Import it "
+            "on the generator's model, and name that as torch does, with `--set gpu=NAME`."
+        )
+    return {"device": "cuda", "gpu": here.name}
+
+
+def stream_check(size: int) -> str:
+    """Equal on two GPUs that shuffle `size` items alike. It holds no secret."""
+    return hashlib.sha256(Shuffles(size, size, "cuda").head(0).astype("<i8").tobytes()).hexdigest()[:16]
 
 
 class Shuffles:
@@ -73,6 +96,9 @@ class _Torch:
                 "This key's lists were drawn on a CUDA GPU, and only such a GPU draws them again."
             )
         self._generator = self._torch.Generator(device)
+
+    def properties(self) -> Any:
+        return self._torch.cuda.get_device_properties()
 
     def draw(self, function: str, seed: int, *arguments: Any) -> NDArray[np.int64]:
         generator = self._generator.manual_seed(seed)

@@ -1,52 +1,114 @@
-"""The p-value of a count of hits, in the whole text or in its best window. docs/schemes.md derives it."""
+"""The p-value of a text's trials, in the whole text or in its best window. docs/schemes.md derives it."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr, bdtrc
 
+from auditor.schemes.common.windows import Windows
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Hits = NDArray[np.uint8]
 
-WHOLE_TEXT = 0.75  # its share of alpha; the windows divide the rest
 SMALLEST_P = 1e-300
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trials:
-    """A text under one key: the places at which a marker could have made the text hit."""
+class Series(ABC):
+    """A text under one key: the trials, at which a marker could have raised the outcome."""
 
     SHORTEST_WINDOW: ClassVar[int] = 32
 
     places: Ints  # which token or sentence each trial is
     names: NDArray[Any]  # equal names are one draw of the key
     previous: Ints  # the latest earlier trial that this one repeats, or -1
+    published_z: float | None = None
+
+    @property
+    @abstractmethod
+    def outcomes(self) -> NDArray[Any]:
+        """[trial]: what is summed."""
+
+    @abstractmethod
+    def tails(self, sums: Floats) -> Floats:
+        """[key, window]: the chance of such a sum, or a larger one, in text written without the key."""
+
+    @abstractmethod
+    def decoy_outcomes(self, seeds: NDArray[np.uint64]) -> NDArray[Any]:
+        """[key, trial], under ideal random keys, in which a name draws alike in every text."""
+
+    @abstractmethod
+    def bits(self, marked: Ints) -> Floats:
+        """Each trial's log-likelihood ratio, for a mark as strong as that of the trials `marked`."""
+
+    @abstractmethod
+    def workings(self, counted: Ints) -> dict[str, str]:
+        """These trials, as a row of the examiner's table."""
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows(self.previous, self.SHORTEST_WINDOW)
+
+    @cached_property
+    def own_tails(self) -> Floats:
+        return self.weighted_tails(self.outcomes[None])
+
+    def weighted_tails(self, outcomes: NDArray[Any]) -> Floats:
+        """[key, window], from [key, trial]: each window's tail over its share of alpha."""
+        if not len(self.places):
+            return np.ones((len(outcomes), 1))
+        return np.asarray(self.tails(self.windows.sums(outcomes)) / self.windows.weights)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trials(Series):
+    """Trials that hit or miss."""
+
     hits: Hits
     chances: Floats  # of a hit in one draw, in text that was written without the key
     draws: int = 1  # in each trial
-    published_z: float | None = None
 
-    def tail(self, windows: Ints, counted: Flags, hits: Ints) -> Floats:
-        """[key, window]: the chance of this many hits, or more, in each window's counted trials.
+    @property
+    def outcomes(self) -> Hits:
+        return self.hits
 
-        A binomial at the mean chance bounds unequal chances and draws without replacement (Hoeffding, 1956).
-        """
-        trials = counted.sum(1)
-        chance = (self.chances[windows] * counted).sum(1) / trials
-        return np.asarray(bdtrc(hits - 1, trials * self.draws, np.minimum(chance, 1)))
+    def tails(self, sums: Floats) -> Floats:
+        """A binomial at the mean chance bounds unequal chances, and draws without replacement (Hoeffding)."""
+        trials, expected = self.windows.sums(np.stack([np.ones_like(self.chances), self.chances]))
+        draws = trials.astype(np.int64) * self.draws
+        return np.asarray(bdtrc(sums - 1, draws, np.minimum(expected / trials, 1)))
 
-    def decoy_hits(self, seeds: NDArray[np.uint64]) -> Hits:
-        """[key, trial]: the hits under ideal random keys, in which a name draws alike in every text."""
+    def decoy_outcomes(self, seeds: NDArray[np.uint64]) -> Hits:
         luck = scrambled(seeds, self.names) / 2.0**64
         if self.draws == 1:
             return (luck < self.chances).astype(np.uint8)
         bounds = bdtr(np.arange(self.draws), self.draws, self.chances[0])
         return np.searchsorted(bounds, luck).astype(np.uint8)
+
+    def bits(self, marked: Ints) -> Floats:
+        chance = self.chances[marked].mean()
+        rate = (self.hits[marked].sum() + chance) / (len(marked) * self.draws + 1)
+        odds = max(rate / (1 - rate) * (1 - chance) / chance, 1.01)
+        return np.asarray(self.hits * np.log2(odds) - self.draws * np.log2(1 + self.chances * (odds - 1)))
+
+    def workings(self, counted: Ints) -> dict[str, str]:
+        return {
+            "Draws, less repeats": str(len(counted) * self.draws),
+            "Hits": str(self.hits[counted].sum()),
+            "Expected by chance": f"{self.chances[counted].sum() * self.draws:.1f}",
+        }
+
+
+def p_values(series: Series, outcomes: NDArray[Any] | None = None) -> Floats:
+    """[key], from outcomes [key, trial] or the text's own. A weighted Bonferroni bound over the windows."""
+    tails = series.own_tails if outcomes is None else series.weighted_tails(outcomes)
+    return np.asarray(tails.min(1).clip(SMALLEST_P, 1))
 
 
 def latest_equal(names: NDArray[Any]) -> Ints:
@@ -64,30 +126,3 @@ def scrambled(seeds: NDArray[np.uint64], names: NDArray[Any]) -> NDArray[np.uint
     state = (state ^ state >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ state >> 27) * np.uint64(0x94D049BB133111EB)
     return np.asarray(state ^ state >> 31)
-
-
-def p_values(trials: Trials, hits: Hits) -> Floats:
-    """[key], from hits [key, trial]. A weighted Bonferroni bound pays for every window that is tried."""
-    best = np.ones(len(hits))
-    for _, paid in paid_tails(trials, hits):
-        best = np.minimum(best, paid.min(1))
-    return np.maximum(best, SMALLEST_P)
-
-
-def paid_tails(trials: Trials, hits: Hits) -> Iterator[tuple[Ints, Floats]]:
-    """For each length, longest first: the windows [window, trial], and their tails over their weights."""
-    for windows, weight in _windows(len(trials.places), trials.SHORTEST_WINDOW):
-        # A repeat counts once in each window, so a passage loses nothing to the text before it.
-        counted = trials.previous[windows] < windows[:, :1]
-        totals = (hits[:, windows] * counted).sum(2, dtype=np.int64)
-        yield windows, trials.tail(windows, counted, totals) / weight
-
-
-def _windows(count: int, shortest: int) -> Iterator[tuple[Ints, float]]:
-    """The whole, then lengths that halve, each moved on by a quarter of itself. The weights sum to 1."""
-    lengths = [shortest << level for level in range((2 * count // (3 * shortest)).bit_length())]
-    if count:
-        yield np.arange(count)[None], WHOLE_TEXT if lengths else 1.0
-    for length in reversed(lengths):
-        starts = np.append(np.arange(0, count - length, length // 4), count - length)
-        yield starts[:, None] + np.arange(length), (1 - WHOLE_TEXT) / len(lengths) / len(starts)

@@ -7,9 +7,10 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes.common.detector import z_score
-from auditor.schemes.common.generator import SEEDS, Shuffles
+from auditor.schemes.common.generator import SEEDS, Shuffles, stream_check
 from auditor.schemes.common.search import Flags, Ints, Trials, latest_equal
 from auditor.schemes.common.tokens import TokenDetector, by_text
 
@@ -26,6 +27,11 @@ class GreenRedDetector(TokenDetector):
         self._shuffled: Ints = key.tables["shuffled"].astype(np.int64)
         super().__init__(key, settings["context_width"] + (self._seeding != "selfhash"), self._share)
         self._lists()  # a key that needs a GPU fails now, and not in the middle of a scan
+        if "stream_check" in settings and settings["stream_check"] != stream_check(self._size):
+            raise UsageError(
+                f"This GPU, or this torch, draws other lists than the {settings['gpu']} on which the key was "
+                "imported, and would miss every mark. Scan on that model of GPU."
+            )
 
     def ngram_trials(self, texts: Sequence[Ints]) -> list[Trials]:
         ngrams = np.concatenate(texts)

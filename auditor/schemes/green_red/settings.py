@@ -8,8 +8,9 @@ import numpy as np
 from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes.common.config import MAX_SECRET, Config
-from auditor.schemes.common.generator import PUBLISHED_PRIME, SEEDS, Shuffles
-from auditor.schemes.common.tokens import MAX_WIDTH, Vocabulary
+from auditor.schemes.common.generator import PUBLISHED_PRIME, SEEDS, Shuffles, device_settings, stream_check
+from auditor.schemes.common.tokens import MAX_WIDTH
+from auditor.schemes.common.vocabulary import Vocabulary
 
 SELFHASH_TABLE = 1_000_003
 
@@ -25,12 +26,15 @@ def import_key(file: Path, options: Mapping[str, str]) -> Key:
         secret, share = config.integer("hashing_key", 1, MAX_SECRET), config.share("greenlist_ratio")
         width = config.integer("context_width", 1, MAX_WIDTH)
         seeding = config.choice("seeding_scheme", "lefthash", "selfhash")
-    vocabulary, device = Vocabulary(config), config.device()
+    vocabulary = Vocabulary(config)
     size = _vocabulary_size(config, vocabulary, markllm)
     if not int(size * share):
         raise UsageError("The green share is so small that no token is green.")
-    entries = 0 if seeding == "lefthash" else size
-    shuffled = Shuffles(size if markllm else SELFHASH_TABLE, entries, device).head(secret)
+    table = SELFHASH_TABLE if seeding == "selfhash" else size
+    device = device_settings(config, table)
+    shuffled = Shuffles(table, 0 if seeding == "lefthash" else size, device["device"]).head(secret)
+    if device["device"] == "cuda":  # a scan draws the lists again
+        device["stream_check"] = stream_check(size)
     settings = {
         "variant": "MarkLLM" if markllm else "transformers",
         "seeding": seeding,
@@ -38,7 +42,7 @@ def import_key(file: Path, options: Mapping[str, str]) -> Key:
         "green_share": share,
         "tokenizer": vocabulary.setting,
         "vocabulary_size": size,
-        "device": device,
+        **device,
         "public": secret % SEEDS == PUBLISHED_PRIME,
     }
     tables = {

@@ -11,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.errors import UsageError
+from auditor.finding import Note
 from auditor.keys import Key
+from auditor.resampling import Sampling
 from auditor.schemes import Batch, Location, Score, scheme
-from auditor.schemes.protocol import merged
+from auditor.schemes.pmark import exchange
 from auditor.sentences import Prose
 
-__all__ = ["describe", "detector", "export_key", "import_key", "pair", "parts"]
+__all__ = ["describe", "detector", "export_key", "import_key", "pair", "parts", "sampling"]
 
 # Shares of alpha. Token-level evidence grows so fast that it can spare the most.
 WEIGHTS = {"pmark": 0.8, "token": 0.2}
@@ -43,6 +45,10 @@ def parts(key: Key) -> dict[str, Key]:
         return Key(**key.settings[role], tables={label.partition("/")[2]: own[label] for label in own})
 
     return {role: part(role) for role in WEIGHTS}
+
+
+def sampling(key: Key) -> Sampling:
+    return exchange.sampling(parts(key)["pmark"])
 
 
 def import_key(file: Path, options: Mapping[str, str]) -> Key:
@@ -80,7 +86,7 @@ class HybridDetector:
 
     def score(self, proses: Sequence[Prose], batch: Batch, alpha: float) -> list[Score]:
         return [
-            replace(pmark, p_value=min(1.0, pmark.p_value, token.p_value), notes=pmark.notes + token.notes)
+            replace(pmark, p_value=min(1.0, pmark.p_value, token.p_value), notes=_notes(pmark, token))
             for pmark, token in zip(*self._weighted_scores(proses, batch, alpha), strict=True)
         ]
 
@@ -94,11 +100,7 @@ class HybridDetector:
         }
         rows = [{"Mark": name, **row} for name, location in found.items() for row in location.workings]
         blank = dict.fromkeys((column for row in rows for column in row), "")
-        return Location(
-            merged(span for location in found.values() for span in location.spans),
-            tuple(np.sum([location.bits for location in found.values()], axis=0).tolist()),
-            tuple(blank | row for row in rows),
-        )
+        return replace(Location.joined(list(found.values())), workings=tuple(blank | row for row in rows))
 
     def decoys(
         self, proses: Sequence[Prose], batch: Batch, alpha: float, seed: int, count: int
@@ -120,6 +122,11 @@ class HybridDetector:
             every = [scores.get(prose, Score(1.0)) for prose in proses]
             weighted.append([replace(score, p_value=score.p_value / weight) for score in every])
         return weighted
+
+
+def _notes(*scores: Score) -> tuple[Note, ...]:
+    """How often PMark alone misses a text says nothing of the pair."""
+    return tuple(note for score in scores for note in score.notes if note.code != "miss_rate")
 
 
 detector = HybridDetector

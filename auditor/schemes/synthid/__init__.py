@@ -5,22 +5,22 @@ The null hypothesis: the keys are random, and unknown to the writer.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
 
 from auditor.keys import Key
 from auditor.schemes.common.config import MAX_SECRET, Config, describe, export_key
+from auditor.schemes.common.congruential import absorb, context_hashes
 from auditor.schemes.common.detector import z_score
-from auditor.schemes.common.generator import coin_flips
+from auditor.schemes.common.generator import coin_flips, device_settings
 from auditor.schemes.common.search import Ints, Trials, latest_equal
-from auditor.schemes.common.tokens import MAX_WIDTH, TokenDetector, Vocabulary
+from auditor.schemes.common.tokens import MAX_WIDTH, TokenDetector
+from auditor.schemes.common.vocabulary import Vocabulary
 
 __all__ = ["describe", "detector", "export_key", "import_key"]
 
 MAX_KEYS = 255
-MULTIPLIER = 6364136223846793005
 # The examples in transformers' documentation, and DeepMind's and MarkLLM's defaults, all begin so.
 PUBLISHED_KEYS = [654, 400, 836]
 UNUSED = "skip_first_ngram_calls debug_mode watermark_mode num_leaves detector_type threshold"
@@ -31,18 +31,18 @@ def import_key(file: Path, options: Mapping[str, str]) -> Key:
     config.is_markllm("SynthID")
     keys, length = config.integers("keys", MAX_KEYS), config.integer("ngram_len", 2, MAX_WIDTH)
     seed = config.integer("sampling_table_seed", 0, MAX_SECRET)
-    size, device = config.integer("sampling_table_size", 2, 2**24), config.device()
-    vocabulary = Vocabulary(config)
+    size = config.integer("sampling_table_size", 2, 2**24)
+    vocabulary, device = Vocabulary(config), device_settings(config, size)
     settings = {
         "ngram_length": length,
         "depth": len(keys),
         "table_size": size,
         "context_history": config.integer("context_history_size", 1, MAX_SECRET),
         "tokenizer": vocabulary.setting,
-        "device": device,
+        **device,
         "public": keys[: len(PUBLISHED_KEYS)] == PUBLISHED_KEYS,
     }
-    flips = np.packbits(coin_flips(seed, size, device))
+    flips = np.packbits(coin_flips(seed, size, device["device"]))
     tables = {"flips": flips, "tokenizer": vocabulary.table}
     return config.key("synthid", settings, {"keys": np.array(keys, np.int64), **tables}, unused=UNUSED)
 
@@ -60,11 +60,11 @@ class SynthIdDetector(TokenDetector):
         return [self._trials(ngrams) for ngrams in texts]
 
     def _trials(self, ngrams: Ints) -> Trials:
-        contexts = reduce(_absorb, ngrams.T[:-1], np.ones(len(ngrams), np.int64))
-        hashes = _absorb(contexts, ngrams[:, -1])
+        contexts = context_hashes(ngrams)
+        hashes = absorb(contexts, ngrams[:, -1])
         hits = np.zeros(len(ngrams), np.uint8)
         for key in self._keys:
-            hits += self._table[_absorb(hashes, key) % len(self._table)]
+            hits += self._table[absorb(hashes, key) % len(self._table)]
         # Only the hash's low bits reach the table, so different n-grams can be one draw. And the
         # marker leaves a repeated context alone.
         places, names, same_context = (
@@ -82,11 +82,6 @@ class SynthIdDetector(TokenDetector):
             draws=len(self._keys),
             published_z=z_score(hits[makers_count], 0.5, draws=len(self._keys)),
         )
-
-
-def _absorb(state: Ints, value: Ints) -> Ints:
-    """One step of the makers' hash, which wraps around at 64 bits."""
-    return (state + value) * MULTIPLIER + 1
 
 
 detector = SynthIdDetector

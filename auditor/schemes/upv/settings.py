@@ -7,7 +7,8 @@ from pathlib import Path
 from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes.common.config import Config
-from auditor.schemes.common.tokens import MAX_WIDTH, Vocabulary
+from auditor.schemes.common.tokens import MAX_WIDTH
+from auditor.schemes.common.vocabulary import Vocabulary
 from auditor.schemes.upv.network import BLOCK, TOKEN_LAYERS, UNITS
 
 # Of the last layer's weights in generator_model_b16_p1.pt, which ships with MarkLLM.

@@ -1,15 +1,17 @@
 import json
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from auditor import Key
+from auditor.encoder.profiles import Profile
 from auditor.errors import UsageError
 from auditor.schemes import scheme
-from benchmarks.schemes import makers
+from benchmarks.schemes import corpus, makers
 from tests.schemes.support import (
     FIELDS,
     GREEN_RED,
@@ -18,10 +20,12 @@ from tests.schemes.support import (
     SEMSTAMP,
     SYNTHID,
     UPV,
+    auditor,
     imported,
     key,
     tokenizer_folder,
 )
+from tests.tiny import TINY
 
 
 def codes(key):
@@ -79,7 +83,7 @@ def test_no_error_repeats_a_secret():
 def test_a_models_generation_config_is_read_however_it_was_saved(tmp_path, encoding):
     file = tmp_path / "generation_config.json"
     file.write_text(json.dumps({"do_sample": True, "watermarking_config": GREEN_RED}), encoding=encoding)
-    read = scheme("green-red").import_key(file, {"tokenizer": tokenizer_folder()})
+    read = scheme("green-red").import_key(file, {"tokenizer": tokenizer_folder(), "device": "cpu"})
     assert read.tables["secret"] == GREEN_RED["hashing_key"]
 
 
@@ -115,8 +119,48 @@ def test_a_published_key_is_called_forgeable(name, published):
     assert codes(key(name)) == []
 
 
-def test_findings_say_that_only_a_cpus_lists_were_tried_unless_the_device_was_stated():
-    assert codes(imported("green-red")) == ["cpu_only"]
+@pytest.mark.parametrize("name", ["green-red", "synthid", "semstamp", "k-semstamp"])
+def test_the_device_is_never_assumed(name):
+    with pytest.raises(UsageError, match="--set device=cuda"):
+        imported(name, device=None)
+
+
+def test_a_key_that_was_stored_without_a_device_stays_a_cpus_and_says_so():
+    stored = replace(key("green-red"), settings={**key("green-red").settings, "device": None})
+    finding = auditor(stored).scan_text(corpus.texts("green-red")[0])
+    assert finding.verdict == "detected"
+    assert "cpu_only" in [note.code for note in finding.notes]
+
+
+@pytest.mark.parametrize("name", ["semstamp", "k-semstamp"])
+def test_the_semstamps_take_an_encoder_only_with_mean_pooling(name, monkeypatch):
+    own, mean = (Profile(replace(TINY, name=name), 8, {}) for name in ("acme/cls", "acme/cls+mean"))
+    monkeypatch.setattr("auditor.encoder.profiles.exported", lambda: [own])
+    with pytest.raises(UsageError, match=r"auditor model export acme/cls\+mean"):
+        imported(name, encoder="acme/cls")
+    monkeypatch.setattr("auditor.encoder.profiles.exported", lambda: [own, mean])
+    assert imported(name, encoder="acme/cls").settings["encoder"]["name"] == "acme/cls+mean"
+
+
+@pytest.mark.parametrize("name", ["green-red", "synthid", "semstamp"])
+def test_what_was_exported_imports_as_the_same_key_with_no_option(name, tmp_path):
+    for file, content in scheme(name).export_key(key(name)).items():
+        (tmp_path / file).write_bytes(content)
+    assert scheme(name).import_key(tmp_path / "watermark.json", {}).fingerprint == key(name).fingerprint
+
+
+def test_offline_a_cached_model_without_a_tokenizer_json_is_not_called_unknown(tmp_path, monkeypatch):
+    model, commit = tmp_path / "models--acme--old", "a" * 40
+    for name, content in {"refs/main": commit, f"snapshots/{commit}/config.json": "{}"}.items():
+        (model / name).parent.mkdir(parents=True)
+        (model / name).write_text(content)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(UsageError, match=r"has no tokenizer\.json\. Building one needs transformers"):
+        imported("synthid", tokenizer="acme/old")
+    with pytest.raises(UsageError, match="no model of that name"):
+        imported("synthid", tokenizer="acme/unknown")
 
 
 def test_a_small_secret_cannot_be_found_by_matching_fingerprints():
@@ -149,14 +193,14 @@ def test_centroids_are_read_from_their_own_file_and_exported_with_a_config_that_
     import torch
 
     torch.save(torch.eye(4, 768) * 3, tmp_path / "centers")
-    options = {"prime_P": "104729", "gamma": "0.25", "encoder": SEMSTAMP["path_to_embedder"]}
+    options = {"prime_P": "104729", "gamma": "0.25", "encoder": SEMSTAMP["path_to_embedder"], "device": "cpu"}
     first = scheme("k-semstamp").import_key(tmp_path / "centers", options)
     assert (first.tables["directions"] == np.eye(4, 768)).all()
     (tmp_path / "out").mkdir()
     for name, content in scheme("k-semstamp").export_key(first).items():
         (tmp_path / "out" / name).write_bytes(content)
-    again = scheme("k-semstamp").import_key(tmp_path / "out/watermark.json", {"encoder": options["encoder"]})
-    assert (again.tables["valid"] == first.tables["valid"]).all()
+    again = scheme("k-semstamp").import_key(tmp_path / "out/watermark.json", {})
+    assert again.fingerprint == first.fingerprint
 
 
 @pytest.mark.full

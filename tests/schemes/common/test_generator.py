@@ -1,4 +1,5 @@
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from auditor.errors import UsageError
 from auditor.schemes.common.generator import Shuffles, coin_flips
+from tests.schemes import support
 
 SEEDS = [0, 1, 15485863, 2**32 + 5, 2**64 - 2]
 
@@ -19,7 +21,7 @@ def test_following_one_item_agrees_with_the_whole_shuffle(seed, size, share):
 
 def test_a_gpu_key_without_torch_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(UsageError, match=r"pmark-auditor\[tokens\]"):
+    with pytest.raises(UsageError, match=r"\.\[tokens\]"):
         Shuffles(8, 2, "cuda")
 
 
@@ -44,3 +46,44 @@ def test_coin_flips_are_torchs(device):
     for seed in SEEDS:
         theirs = torch.randint(0, 2, (5000,), generator=torch.Generator().manual_seed(seed))
         assert coin_flips(seed, 5000, device).tolist() == theirs.tolist()
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    """Plugs in a GPU. As in torch, a draw of more numbers than it has threads depends on their number."""
+
+    def plug(name, threads):
+        class Torch:
+            def __init__(self, device):
+                pass
+
+            def properties(self):
+                return SimpleNamespace(
+                    name=name, multi_processor_count=1, max_threads_per_multi_processor=threads
+                )
+
+            def draw(self, function, seed, size):
+                return np.random.default_rng([seed, min(size, threads)]).permutation(size)
+
+        monkeypatch.setattr("auditor.schemes.common.generator._Torch", Torch)
+
+    return plug
+
+
+def test_a_large_draw_is_imported_only_on_the_generators_model_of_gpu(gpu):
+    gpu("Large", 200_000)
+    for stated in (None, "Small"):
+        with pytest.raises(UsageError, match=r"this one is the Large.*--set gpu=NAME"):
+            support.imported("green-red", device="cuda", gpu=stated)
+    assert support.imported("green-red", device="cuda", gpu="Large").settings["gpu"] == "Large"
+    assert support.imported("semstamp", device="cuda").settings["device"] == "cuda"
+
+
+def test_a_scan_is_refused_on_a_gpu_that_draws_other_lists(gpu):
+    gpu("Large", 200_000)
+    key = support.imported("green-red", device="cuda", gpu="Large")
+    gpu("Larger", 300_000)
+    assert support.auditor(key).scan_text("One two three four five six. " * 2).verdict == "insufficient_text"
+    gpu("Small", 40_960)
+    with pytest.raises(UsageError, match="other lists than the Large"):
+        support.auditor(key)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditor.schemes.common import search
 from auditor.schemes.common.bins import Transitions
 from auditor.schemes.common.search import Trials, latest_equal, p_values
+from auditor.schemes.common.windows import Windows
 
 
 class ShortTrials(Trials):
@@ -39,9 +39,21 @@ def test_a_repeat_points_at_its_latest_forerunner(names):
 
 @given(st.integers(1, 3000), st.sampled_from([10, 32]))
 def test_the_windows_weights_sum_to_one(count, shortest):
-    levels = list(search._windows(count, shortest))
-    assert sum(len(windows) * weight for windows, weight in levels) == pytest.approx(1)
-    assert all(np.unique(windows).tolist() == list(range(count)) for windows, _ in levels)
+    windows = Windows(np.full(count, -1), shortest)
+    assert windows.weights.sum() == pytest.approx(1)
+    for length in set(windows.ends - windows.starts):
+        starts = windows.starts[windows.ends - windows.starts == length]
+        assert (starts[0], starts[-1]) == (0, count - length)
+        assert all(0 < step <= length // 4 for step in np.diff(starts))
+
+
+@given(st.lists(st.integers(0, 12), min_size=1, max_size=60))
+def test_each_window_sums_the_first_of_equal_trials(names):
+    windows, values = Windows(latest_equal(np.array(names)), 4), np.arange(2 * len(names)).reshape(2, -1) ** 2
+    for window, (start, end) in enumerate(zip(windows.starts, windows.ends, strict=True)):
+        firsts = sorted({names.index(name, start) for name in names[start:end]})
+        assert windows.counted(window).tolist() == firsts
+        assert windows.sums(values)[:, window].tolist() == values[:, firsts].sum(1).tolist()
 
 
 @settings(max_examples=25)
@@ -89,5 +101,5 @@ def test_a_p_value_is_never_zero_and_is_one_without_trials():
     ids=["one draw", "nine draws", "transitions"],
 )
 def test_decoys_hit_as_often_as_chance(tried):
-    hits = tried.decoy_hits(np.random.SeedSequence(0).generate_state(2000, np.uint64))
+    hits = tried.decoy_outcomes(np.random.SeedSequence(0).generate_state(2000, np.uint64))
     assert hits.mean(0) / tried.draws == pytest.approx(0.25, abs=0.04)
