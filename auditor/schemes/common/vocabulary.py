@@ -11,9 +11,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from auditor.errors import UsageError
+from auditor.keys.hub import model_file
 from auditor.schemes.common.config import Config, optional
-
-_MODEL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 class Vocabulary:
@@ -41,22 +40,8 @@ class Vocabulary:
             return None
 
     def _file(self, name: str) -> bytes | None:
-        if (folder := Path(self._source)).is_dir():
-            return (folder / name).read_bytes() if (folder / name).is_file() else None
-        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-
-        try:
-            return Path(hf_hub_download(self._source, name)).read_bytes()
-        except errors.RemoteEntryNotFoundError:
-            return None
-        except Exception as error:  # the hub's client lets its HTTP library's errors through
-            offline = isinstance(error, errors.LocalEntryNotFoundError)
-            if offline and any(try_to_load_from_cache(self._source, each) for each in _MODEL_FILES):
-                return None  # the model is in the cache, without this file
-            raise UsageError(
-                f"{self._source} is no folder, and huggingface.co gave no model of that name "
-                f"({type(error).__name__}). Give --tokenizer the folder with the model's tokenizer.json."
-            ) from None
+        path = model_file(self._source, name)
+        return path.read_bytes() if path else None
 
     def _converted(self) -> bytes:
         """Older models, such as OPT, have only the files from which transformers builds a tokenizer."""
