@@ -35,4 +35,7 @@ lint: .venv/test
 	$(BIN)/python -m pip install --quiet -e ".[full]"
 # An oracle for the tests. Its own pins of Pillow and openai would break the rest.
 	$(BIN)/python -m pip install --quiet --no-deps markllm==0.1.5
+# More oracles: the servers' markers and detectors run straight from their wheels (265 MB), on any system.
+	$(BIN)/python -m pip download --quiet --no-deps --only-binary :all: --python-version 3.11 \
+		--platform manylinux_2_28_x86_64 --platform manylinux_2_34_x86_64 --dest .venv/wheels vllm==0.36.0 sglang==1.0.1
 	touch $@
