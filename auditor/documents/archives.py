@@ -1,4 +1,4 @@
-"""A ZIP file's members. They are read in memory, and nothing is ever written."""
+"""An archive's members, and a ZIP file's. They are read in memory, and nothing is ever written."""
 
 import io
 import struct
@@ -7,15 +7,23 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from posixpath import dirname
+from typing import NamedTuple
 
 from auditor.documents.courses import Role, roles
-from auditor.documents.entry import Allowance, Entry, borrowed, opening
+from auditor.documents.entry import DAMAGE, Allowance, Entry, Opener, borrowed, in_memory, opening
 from auditor.documents.formats import REFUSED
 from auditor.documents.options import MEGABYTE, Limits
 from auditor.errors import DocumentError
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # PKWARE's APPNOTE, 4.4.4
 _LARGEST_LISTING = 1000  # bytes of directory for each member allowed
+
+
+class Listed(NamedTuple):
+    name: str  # a folder's ends in "/"
+    open: Opener
+    size: int
 
 
 def open_zip(stream: io.BufferedReader, limits: Limits) -> zipfile.ZipFile:
@@ -30,27 +38,50 @@ def open_zip(stream: io.BufferedReader, limits: Limits) -> zipfile.ZipFile:
     return zipfile.ZipFile(stream)
 
 
-def members(entry: Entry, archive: zipfile.ZipFile) -> Iterator[Entry]:
+def members(entry: Entry, archive: zipfile.ZipFile, wanted: Callable[[str], bool]) -> Iterator[Entry]:
     limits = entry.options.limits
-    files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
-    if not files:
-        raise DocumentError("The archive holds no files.")
+    listed = [
+        Listed(name, partial(_open, archive, info), info.file_size)
+        for info in archive.infolist()
+        if wanted(name := _name(info))
+    ]
     # zipfile gives no more than the stated size. A document past its own limit is refused unread.
-    sizes = [info.file_size for info in files]
-    unpacked = sum(size for size in sizes if size <= limits.file_mb * MEGABYTE)
+    sizes = [member.size for member in listed if not member.name.endswith("/")]
     allowance = entry.allowance or Allowance()
-    allowance.spend(len(files), unpacked, limits)
-    names = [_name(info) for info in files]
-    by_name = dict(zip(names, files, strict=True))
-    found = roles(names, lambda name: opening(partial(_open, archive, by_name[name])))
-    for name, info, role in zip(distinct(names), files, found, strict=True):
-        yield inside(entry, name, partial(_open, archive, info), role, info.file_size, allowance)
+    allowance.spend(len(sizes), sum(size for size in sizes if size <= limits.file_mb * MEGABYTE), limits)
+    openers = {member.name: member.open for member in listed}
+    return entries(entry, listed, lambda name: opening(openers[name]), allowance)
+
+
+def unzipped(data: bytes, limits: Limits) -> dict[str, bytes]:
+    """Every file of a ZIP file, by its path."""
+    try:
+        with open_zip(in_memory(data), limits) as archive:
+            files = [(name, info) for info in archive.infolist() if not (name := _name(info)).endswith("/")]
+            Allowance().spend(len(files), sum(info.file_size for _, info in files), limits)
+            if len(dict(files)) < len(files):
+                raise DocumentError("The archive holds two files of one name.")
+            return {name: _open(archive, info).read() for name, info in files}
+    except DAMAGE:
+        raise DocumentError("The archive is damaged or cut short. Copy or download it again.") from None
+
+
+def entries(
+    outer: Entry, listed: list[Listed], opening_of: Callable[[str], bytes], allowance: Allowance
+) -> Iterator[Entry]:
+    """An archive's files, and the folders that submitters left empty."""
+    folders = {dirname(member.name.removesuffix("/")) + "/" for member in listed}
+    listed = [member for member in listed if member.name not in folders]
+    names = [member.name for member in listed]
+    for name, member, role in zip(distinct(names), listed, roles(names, opening_of), strict=True):
+        if role.submitter or not member.name.endswith("/"):
+            yield inside(outer, name, member.open, role, member.size, allowance)
 
 
 def inside(
     outer: Entry,
     name: str,
-    open: Callable[[], io.BufferedReader],
+    open: Opener,
     role: Role,
     size: int,
     allowance: Allowance,
@@ -60,7 +91,8 @@ def inside(
     if outer.role.submitter:  # a student's file names do not get to say whose they are
         role = Role(outer.role.submitter, None if role.format == "receipt" else role.format, role.ignored)
     enclosed = outer.enclosed or outer.depth > 0
-    return Entry(f"{outer.id}/{name}", open, outer.options, role, False, outer.depth + 1, enclosed, size, own)
+    id, depth = f"{outer.id}/{name}", outer.depth + 1
+    return Entry(id, open, outer.options, role, False, depth, enclosed, size, own, outer.headers)
 
 
 def distinct(names: Sequence[str]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What a reader finds in a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from auditor.documents.document import Region
 from auditor.finding import Note, counted
@@ -10,7 +10,7 @@ from auditor.finding import Note, counted
 class Attachment:
     name: str
     data: bytes
-    decoration: bool  # a picture inside the message, such as a logo
+    decoration: bool  # a small picture inside the message, such as a logo
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Content:
     page_starts: tuple[int, ...] = ()
     links: tuple[str, ...] = ()  # targets that the text does not spell out
     attachments: tuple[Attachment, ...] = ()
+    headers: dict[str, str] = field(default_factory=dict, hash=False)  # a message's sender, date and subject
 
 
 def hidden_note(characters: int) -> tuple[Note, ...]:

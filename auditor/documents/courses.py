@@ -33,32 +33,52 @@ _CLOUD = re.compile(
     r"|box\.com|notion\.(?:so|site)|overleaf\.com|canva\.com)/",
     re.IGNORECASE,
 )
+_SLACK_LISTS = {"channels", "users", "org_users", "dms", "groups", "mpims", "integration_logs", "canvases"}
+_SLACK_LISTS |= {"lists", "file_conversations", "huddle_transcripts", "content_flags"}
+EMPTY_FOLDER = "An empty folder."
 _LONGEST_NAME = 400  # file systems stop at 255, and the patterns above are not linear
 _LONGEST_COVER_NOTE = 40  # words
 
 
 class Role(NamedTuple):
     submitter: str | None = None
-    format: str | None = None  # where the name tells more than the content: "receipt", "link" or "pages"
+    format: str | None = (
+        None  # where the name tells more than the content: "receipt", "link", "pages" or "eml"
+    )
     ignored: str | None = None  # why it is no document
 
 
-def roles(names: Sequence[str], opening_of: Callable[[str], bytes]) -> list[Role]:
-    """For the files of one folder or archive, by their paths in it."""
+def roles(names: Sequence[str], opening_of: Callable[[str], bytes], named: bool = False) -> list[Role]:
+    """For the files of one folder or archive, by their paths in it. The user may have `named` them."""
     known = set(names)
-    work = [name for name in names if not _LITTER.search(name[-_LONGEST_NAME:])]
+    work = [name for name in names if not (name.endswith("/") or _LITTER.search(name[-_LONGEST_NAME:]))]
     # A Canvas name is only words and numbers, so it counts where most files beside it are named alike.
     canvas = Counter(dirname(name) for name in work if _canvas(name))
-    canvas_folders = {folder for folder, n in Counter(map(dirname, work)).items() if 2 * canvas[folder] > n}
+    canvas_folders = {
+        folder for folder, n in Counter(map(dirname, work)).items() if named or 2 * canvas[folder] > n
+    }
     brightspace_folders = {
         folder for name in work for folder, part in _steps(name) if _BRIGHTSPACE.match(part)
+    }
+    slack_folders = {
+        dirname(name)
+        for name in work
+        if basename(name) == "channels.json" and name.replace("channels.json", "users.json") in known
     }
 
     def role(name: str) -> Role:
         if _LITTER.search(name[-_LONGEST_NAME:]):
-            return Role(ignored="System litter, not a document.")
+            # Only a folder tells whose it is: a lock file's own name is a student's with two letters changed.
+            return Role(owned(dirname(name)).submitter, ignored="System litter, not a document.")
+        if name.endswith("/"):
+            return Role(owned(name).submitter, ignored=EMPTY_FOLDER)
+        if basename(name).removesuffix(".json") in _SLACK_LISTS and dirname(name) in slack_folders:
+            return Role(ignored="One of Slack's own lists, which holds no messages.")
         if basename(name).lower() == "index.html" and dirname(name) in brightspace_folders:
             return Role(ignored="Brightspace's own index of the submissions.")
+        return owned(name)
+
+    def owned(name: str) -> Role:
         bundle = "pages" if ".pages/" in name.lower() else None
         for folder, part in _steps(name):
             if found := _MOODLE.match(part) or _BRIGHTSPACE.match(part):

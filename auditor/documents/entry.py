@@ -1,18 +1,29 @@
 """A file that is about to be read, wherever it lies."""
 
 import io
+import lzma
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from auditor.documents.courses import Role
+from auditor.documents.document import Source
+from auditor.documents.fields import kept, name_at
 from auditor.documents.options import MEGABYTE, Limits, ReadOptions
 from auditor.errors import DocumentError
 
-# What gzip and zipfile raise on a damaged archive.
-DAMAGE = (OSError, EOFError, ValueError, OverflowError, NotImplementedError, zlib.error, zipfile.BadZipFile)
+# What the standard library raises on a damaged archive.
+DAMAGE = (
+    *(OSError, EOFError, ValueError, OverflowError, NotImplementedError),
+    *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+)
+
+BUFFER = 1 << 16  # bytes; what `peek` shows of a stream, where it has that many
+
+Opener = Callable[[], io.BufferedReader]
 
 
 @dataclass
@@ -32,7 +43,7 @@ class Allowance:
 @dataclass(frozen=True)
 class Entry:
     id: str
-    open: Callable[[], io.BufferedReader]
+    open: Opener
     options: ReadOptions
     role: Role = Role()  # noqa: RUF009 (a tuple)
     named: bool = False  # by the user, not found in a folder or an archive
@@ -40,6 +51,14 @@ class Entry:
     enclosed: bool = False  # in an e-mail, or in an archive inside an archive: one person's files
     size: int = 0  # where an archive states it
     allowance: Allowance | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)  # of the message that it is, or came with
+
+    def source(self, sha256: str = "", format: str = "") -> Source:
+        """A file's submitter and a message's headers can be grouped by and kept, like a record's fields."""
+        record = {"submitter": self.role.submitter, **self.headers}
+        sender = {"sender": self.headers["sender"]} if "sender" in self.headers else {}
+        group = name_at(record, self.options.group_by)
+        return Source(sha256, format, self.role.submitter, group, kept(record, self.options) or sender)
 
 
 class _Borrowed(io.RawIOBase):
@@ -57,14 +76,14 @@ class _Borrowed(io.RawIOBase):
 
 def borrowed(read: Callable[[int], bytes]) -> io.BufferedReader:
     """A stream that hands on bytes as soon as `read` has them, and whose closing closes nothing else."""
-    return io.BufferedReader(_Borrowed(read), 1 << 16)
+    return io.BufferedReader(_Borrowed(read), BUFFER)
 
 
 def in_memory(data: bytes) -> io.BufferedReader:
-    return io.BufferedReader(io.BytesIO(data))
+    return io.BufferedReader(io.BytesIO(data), BUFFER)
 
 
-def opening(open: Callable[[], io.BufferedReader]) -> bytes:
+def opening(open: Opener) -> bytes:
     """The first bytes of a file. Why it cannot be opened is told when its own turn comes."""
     try:
         with open() as stream:

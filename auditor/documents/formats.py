@@ -1,10 +1,14 @@
 """The table of formats, and how a file's format is told: by its content first, and then by its name."""
 
+import json
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from auditor.documents.decoding import unicode_form
 from auditor.documents.options import ReadOptions
+from auditor.documents.secrets import opens_as_key
+from auditor.documents.stamps import ENVELOPE, opens_as_chat
 
 
 class Reader(NamedTuple):
@@ -14,27 +18,36 @@ class Reader(NamedTuple):
 
 READERS = {
     "text": Reader("plain"),
-    "markdown": Reader("markdown", ("md", "markdown", "mdown", "mkd")),
+    "markdown": Reader("plain", ("md", "markdown", "mdown", "mkd")),
     "html": Reader("html", ("html", "htm", "xhtml")),
     "eml": Reader("mail", ("eml", "mht", "mhtml")),
+    "msg": Reader("outlook"),
     "rtf": Reader("rtf"),
     "pdf": Reader("pdf"),
     "docx": Reader("docx"),
     "odt": Reader("odt"),
+    "pptx": Reader("pptx"),
+    "notebook": Reader("notebook", ("ipynb",)),
+    "latex": Reader("latex", ("tex", "latex", "ltx")),
+    "picture": Reader("picture"),
+    "parquet": Reader("parquet"),
 }
-RECORD_FORMATS = ("jsonl", "csv", "parquet")
+RECORD_FORMATS = ("jsonl", "json", "csv", "parquet")
 
+NEEDS_OCR = 'Ask for the original, or install OCR with `pip install ".[ocr]"` in a clone, and scan it again.'
 _SAVE_AS = "Open it, save it as DOCX or PDF, and scan that."
 REFUSED = {
     "doc": f"The file is in an old Office format, such as Word's .doc. {_SAVE_AS}",
-    "pages": "The file is from Apple Pages. Export it there as DOCX or PDF, and scan that.",
+    "pages": "The file is from Apple Pages or Keynote. Export it there as PDF, and scan that.",
     "fodt": f"The file is a flat OpenDocument file. {_SAVE_AS}",
-    "msg": "The file is an Outlook message. Save it as EML, and scan that.",
+    "pst": (
+        "The file is an Outlook mailbox (PST or OST). Turn it into mbox files with libpst's `readpst`, "
+        "or drag its messages from Outlook into a folder, and scan the result."
+    ),
     "spreadsheet": "The file is a spreadsheet. If its rows are texts, save it as CSV and scan that.",
-    "slides": "The file is a presentation. Export it as PDF, and scan that.",
-    "picture": "The file is a picture, with no text to read. Ask for the original, or run OCR on it.",
+    "slides": "The file is a presentation. Save it as PPTX or PDF, and scan that.",
+    "drawing": "The file is a drawing. Print it to PDF, and scan that.",
     "archive": "The file is an archive of a kind that cannot be read. Unpack it, and scan the folder.",
-    "json": "The file is JSON, not JSON Lines. Write one record on each line, as `jq -c '.[]'` does.",
     "encrypted": "The file is protected by a password. Ask for a copy saved without one.",
     "link": (
         "This is only a link to a document that is kept elsewhere, and nothing is fetched. "
@@ -42,38 +55,37 @@ REFUSED = {
     ),
     "key": "The file holds a key. It is not read, so that no report can show it.",
 }
-HEAD = 4096  # bytes that `format_of` looks at
+HEAD = 1 << 14  # bytes that `format_of` looks at
 
 _SIGNATURES = {
     "pdf": rb"(?:\xef\xbb\xbf)?\s*%PDF-\d",
+    "tar": rb".{257}ustar(?:\0|  \0)",
     "zip": rb"PK(?:\x03\x04|\x05\x06|\x07\x08)",
     "gzip": rb"\x1f\x8b",
+    "bzip2": rb"BZh\d1AY",
+    "xz": rb"\xfd7zXZ",
     "parquet": rb"PAR1[\x00-\x1f]",
     "doc": rb"\xd0\xcf\x11\xe0",
-    "picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|.{4}ftyp(?:hei|mif|avif)",
-    "archive": rb"Rar!\x1a|7z\xbc\xaf|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar(?:\0|  \0)",
+    "pst": rb"!BDN.{4}S[MO]",
+    "picture": (
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|.{4}ftyp(?:hei|mif|avif)|BM.{4}\0{4}.{4}.\0{3}"
+    ),
+    "archive": rb"Rar!\x1a|7z\xbc\xaf|\x28\xb5\x2f\xfd",
 }
 _SIGNATURE = re.compile(b"|".join(b"(?P<%b>%b)" % (k.encode(), v) for k, v in _SIGNATURES.items()), re.DOTALL)
 _OPENINGS = {
     "rtf": r"\{\\rtf",
     "html": r"(?:<\?xml[^<>]*>\s*)?<(?:!doctype html|html|head|body)[\s>]",
-    "key": r'\{\s*"format": ?"pmark-auditor key"|-----BEGIN [A-Z ]*PRIVATE KEY|\[(?:\s*[01]\s*,){64}',
+    "latex": r"(?:%[^\r\n]*+\s*+)*+\\documentclass\b",
+    "notebook": r'\{\s*"(?:nbformat"|cells"\s*:\s*\[\s*\{\s*"(?:cell_type|attachments|metadata)")',
 }
 _OPENING = re.compile("|".join(f"(?P<{name}>{each})" for name, each in _OPENINGS.items()), re.IGNORECASE)
 _EXTENSIONS = {ending: format for format, reader in READERS.items() for ending in reader.extensions}
-_EXTENSIONS |= {"jsonl": "jsonl", "ndjson": "jsonl", "csv": "csv", "tsv": "csv"}
-_EXTENSIONS |= {"pages": "pages", "fodt": "fodt", "svg": "picture"}
+_EXTENSIONS |= {"csv": "csv", "tsv": "csv", "pages": "pages", "fodt": "fodt", "svg": "drawing"}
 _EXTENSIONS |= dict.fromkeys(("gdoc", "gsheet", "gslides", "url", "webloc"), "link")
-_PACKAGES = {
-    "word/document.xml": "docx",
-    "word/document2.xml": "docx",
-    "xl/workbook.xml": "spreadsheet",
-    "ppt/presentation.xml": "slides",
-    "Index/Document.iwa": "pages",
-    "encrypted-package": "encrypted",
-}
+_JSON_EXTENSIONS = ("json", "jsonl", "ndjson")
 # Microsoft's old container names its streams. It also wraps every DOCX that has a password.
-_STREAMS = {"EncryptedPackage": "encrypted", "__substg1.0_": "msg", "WordDocument": "doc"}
+_STREAMS = {"__substg1.0_": "msg", "EncryptedPackage": "encrypted", "WordDocument": "doc"}
 _STREAMS |= {"Workbook": "spreadsheet", "PowerPoint Document": "slides"}
 _HEADER = re.compile(
     r"^(from|to|date|subject|received|mime-version|message-id):", re.IGNORECASE | re.MULTILINE
@@ -81,59 +93,65 @@ _HEADER = re.compile(
 
 
 def extension(name: str) -> str:
-    stem, _, ending = name.lower().removesuffix(".gz").rpartition(".")
+    stem, _, ending = re.sub(r"\.(?:gz|bz2|xz)\Z", "", name.lower()).rpartition(".")
     return ending if stem else ""
 
 
 def format_of(name: str, head: bytes, options: ReadOptions, chosen: str | None = None) -> str:
-    """One of READERS, RECORD_FORMATS and REFUSED, or else "zip" or "gzip". `chosen` is the user's word."""
+    """One of READERS, RECORD_FORMATS and REFUSED, or else a container's. `chosen` is the user's word."""
     if signature := _SIGNATURE.match(head):
         return str(signature.lastgroup)
-    ending, start = extension(name), head.decode(unicode_form(head), "replace").lstrip()
-    opening = _OPENING.match(start)
-    if opening and (not chosen or opening.lastgroup == "key"):
-        return str(opening.lastgroup)
-    if chosen:
-        return chosen
-    if ending == "pdf" and b"%PDF-" in head[:1024]:
-        return "pdf"
-    if _is_mail(start):
-        return "eml"
-    records = None if name == "-" else _record_format(start, ending, options)
-    if records:
-        return records
-    return _EXTENSIONS.get(ending, "json" if ending == "json" and start.startswith(("{", "[")) else "text")
-
-
-def format_of_package(name: str, members: list[str], head: bytes) -> str:
-    """Word processors save ZIP files too."""
-    if extension(name) == "pages":
-        return "pages"
-    if "mimetype" in members and "content.xml" in members:
-        if b"opendocument.spreadsheet" in head:
-            return "spreadsheet"
-        return "slides" if b"opendocument.presentation" in head else "odt"
-    return next((format for member, format in _PACKAGES.items() if member in members), "zip")
+    start = head.decode(unicode_form(head), "replace").lstrip()
+    format = chosen or _format_of_text(name, start, options)
+    return "key" if format in RECORD_FORMATS and opens_as_key(start, options.text_field) else format
 
 
 def format_of_office_file(data: bytes) -> str:
     return next((format for stream, format in _STREAMS.items() if stream.encode("utf-16-le") in data), "doc")
 
 
+def _format_of_text(name: str, start: str, options: ReadOptions) -> str:
+    ending = extension(name)
+    if opening := _OPENING.match(start):
+        return str(opening.lastgroup)
+    if ending == "pdf" and "%PDF-" in start[:1024]:
+        return "pdf"
+    if ENVELOPE.match(start[:2000].encode(errors="replace")):
+        return "mbox"
+    if _is_mail(start):
+        return "eml"
+    if opens_as_chat(start):
+        return "whatsapp"
+    records = None if name == "-" or ending == "ipynb" else _record_format(start, ending, options)
+    return records or _EXTENSIONS.get(ending, "text")
+
+
 def _record_format(start: str, ending: str, options: ReadOptions) -> str | None:
     """Records that go by another name are known by their first line."""
-    line = start.partition("\n")[0].casefold()
+    line, _, rest = start.partition("\n")
     text_field, id_field = options.text_field.casefold(), options.id_field.casefold()
-    if re.match(r'\{\s*"', line) and (ending == "json" or f'"{text_field}":' in line):
-        return "jsonl"
-    return (
-        "csv" if {text_field, id_field} <= {cell.strip('" \r') for cell in re.split("[,;\t]", line)} else None
-    )
+    named = f'"{text_field.rpartition(".")[2]}":'
+    if ending in _JSON_EXTENSIONS and start.startswith(("{", "[")):
+        if re.match(r"\[\s*[{\]]|\{\s*\Z", start if start[0] == "[" else line):
+            return "json"
+        return "jsonl" if ending != "json" or (rest.strip() and _is_object(line)) else "json"
+    if ending in ("jsonl", "ndjson") or (re.match(r'\{\s*"', line) and named in line.casefold()):
+        return "jsonl" if ending in _JSON_EXTENSIONS or rest.strip() else "json"
+    if re.match(r'\[\s*\{\s*"', start) and named in start.casefold():
+        return "json"
+    cells = {cell.strip('" \r') for cell in re.split("[,;\t]", line.casefold())}
+    return "csv" if {text_field, id_field} <= cells else None
+
+
+def _is_object(line: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        return isinstance(json.loads(line, strict=False), dict)
+    return False
 
 
 def _is_mail(start: str) -> bool:
     """A memo also opens with From and To, but only mail has been through a mail program."""
     if not re.match(r"[\w-]+:|From ", start):
         return False
-    headers = {name.lower() for name in _HEADER.findall(re.split(r"\r?\n\r?\n", start, maxsplit=1)[0])}
-    return len(headers) > 1 and not headers.isdisjoint(("received", "mime-version", "message-id"))
+    headers = [name.lower() for name in _HEADER.findall(re.split(r"\r?\n\r?\n", start, maxsplit=1)[0])]
+    return len(headers) > 1 and not {"received", "mime-version", "message-id"}.isdisjoint(headers)

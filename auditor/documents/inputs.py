@@ -2,111 +2,164 @@
 
 import io
 import os
-import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from auditor.documents.courses import roles
+from auditor.documents.courses import Role, roles
 from auditor.documents.decoding import well_formed
-from auditor.documents.document import Ignored, Item, Unreadable
-from auditor.documents.entry import Entry, borrowed, in_memory, opening
+from auditor.documents.document import Ignored, Item, Source, Unreadable
+from auditor.documents.entry import BUFFER, Entry, Opener, borrowed, in_memory, opening
+from auditor.documents.folders import Listing, listing_of, open_file
 from auditor.documents.groups import grouped
+from auditor.documents.hashing import HashedFile, HashedPipe
 from auditor.documents.options import DEFAULTS, ReadOptions
+from auditor.documents.roster import with_every_submitter
 from auditor.documents.unpacking import items
 from auditor.errors import DocumentError
 
 Paths = Iterable[str | os.PathLike[str]]
 
 
-def read(paths: Paths, options: ReadOptions = DEFAULTS) -> Iterator[Item]:
-    """Every document or group under `paths`, lazily and in order. "-" is standard input."""
-    return grouped(_ungrouped(paths, options), options)
+@dataclass(frozen=True)
+class InputFile:
+    path: str  # as it was typed
+    name: str  # without the folders that were typed
+    sha256: str | None  # of the bytes that were read; None if they could not all be
 
 
-def _ungrouped(paths: Paths, options: ReadOptions) -> Iterator[Item]:
-    for path in (os.fspath(each) for each in paths):
-        if path == "-":
-            yield from items(Entry("-", _standard_input, options, named=True))
-        elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
-            yield from _folder(path, options)
-        else:
-            yield from _file(path, options)
+OnFile = Callable[[InputFile], None] | None
+
+
+def read(paths: Paths, options: ReadOptions = DEFAULTS, on_file: OnFile = None) -> Iterator[Item]:
+    """Every document or group under `paths`, lazily and in order. "-" is standard input.
+
+    `on_file` is told of each file once it has been read.
+    """
+    named = [(path, _opener(path)) for path in (os.fspath(each) for each in paths)]
+    return _Reading(options, on_file, os.sep, lambda path: listing_of(Path(path))).all(named)
+
+
+def read_uploads(
+    files: Sequence[tuple[str, bytes]], options: ReadOptions = DEFAULTS, on_file: OnFile = None
+) -> Iterator[Item]:
+    """As `read`, for files in memory. Those whose names share the part before a "/" are a folder."""
+    named: list[tuple[str, Opener | None]] = []
+    folders: defaultdict[str, Listing] = defaultdict(list)
+    for name, data in files:
+        folder, slash, rest = name.partition("/")
+        if not slash:
+            named.append((name, partial(in_memory, data)))
+            continue
+        if folder not in folders:
+            named.append((folder, None))
+        folders[folder].append((rest, partial(in_memory, data)))
+    for listing in folders.values():
+        listing.sort(key=lambda file: file[0].split("/"))
+    return _Reading(options, on_file, "/", folders.__getitem__).all(named)
 
 
 def read_bytes(name: str, data: bytes, options: ReadOptions = DEFAULTS) -> Iterator[Item]:
-    """The documents in an upload, which is treated as a file of that name."""
-    return grouped(items(Entry(well_formed(name), partial(in_memory, data), options, named=True)), options)
+    """The documents in one upload, which is treated as a file of that name."""
+    return _Reading(options, None, "/", lambda _: []).all([(name, partial(in_memory, data))])
 
 
 def input_files(paths: Paths) -> Iterator[Path]:
     """The regular files that `read` would open or pass over, in its order."""
     for path in (os.fspath(each) for each in paths):
         if os.path.isdir(path):  # noqa: PTH112
-            yield from (Path(path, name) for name, problem in _listing(Path(path)) if not problem)
+            yield from (Path(path, name) for name, found in listing_of(Path(path)) if callable(found))
         elif path != "-" and os.path.isfile(path):  # noqa: PTH113
             yield Path(path)
 
 
-def _file(path: str, options: ReadOptions) -> Iterator[Item]:
-    opener = partial(_open, Path(path))
-    (role,) = roles([Path(path).name], lambda _: opening(opener))
-    return items(Entry(well_formed(path), opener, options, role, named=True))
+@dataclass(frozen=True)
+class _Reading:
+    options: ReadOptions
+    on_file: OnFile
+    separator: str
+    listing_of: Callable[[str], Listing]
 
+    def all(self, named: list[tuple[str, Opener | None]]) -> Iterator[Item]:
+        """`named` has None for a folder."""
+        return grouped(with_every_submitter(self._named(named)), self.options)
 
-def _folder(path: str, options: ReadOptions) -> Iterator[Item]:
-    # Listed whole at the start, so that what the run writes into the folder is not read.
-    listing = _listing(Path(path))
-    if not listing:
-        yield Unreadable(well_formed(path), "The folder holds no files.")
-    plain_files = {name for name, problem in listing if not problem}
-    found = roles(
-        [name for name, _ in listing],
-        lambda name: opening(partial(_open, Path(path, name))) if name in plain_files else b"",
-    )
-    for (name, problem), role in zip(listing, found, strict=True):
-        id = well_formed(os.path.join(path, *name.split("/")))  # noqa: PTH118 (Path would drop a "./")
-        if problem and not role.ignored:
-            yield type(problem)(id, problem.reason)
-        else:
-            yield from items(Entry(id, partial(_open, Path(path, name)), options, role))
-
-
-def _listing(root: Path) -> list[tuple[str, Unreadable | Ignored | None]]:
-    """Each path under `root`, sorted, with the reason why it will not be opened."""
-    listing: list[tuple[str, Unreadable | Ignored | None]] = []
-    pending = [root]
-    while pending:
-        path = pending.pop()
-        name = path.relative_to(root).as_posix()
-        try:
-            mode = (path.stat() if path is root else path.lstat()).st_mode
-            if stat.S_ISDIR(mode) and (path is root or path.name != ".git"):
-                pending += sorted(path.iterdir(), key=lambda child: child.name, reverse=True)
+    def _named(self, named: list[tuple[str, Opener | None]]) -> Iterator[Item]:
+        beside: defaultdict[str, dict[str, Opener]] = defaultdict(dict)
+        for path, opener in named:
+            if opener:
+                beside[_above(path)][path.removeprefix(_above(path))] = opener
+        found = {folder + n: role for folder, files in beside.items() for n, role in _roles(files).items()}
+        for path, opener in named:
+            if opener:
+                entry = Entry(well_formed(path), opener, self.options, found[path], named=True)
+                yield from self._file(entry, _above(path))
             else:
-                listing.append((name, None if stat.S_ISREG(mode) else _obstacle(path, root)))
-        except OSError as error:
-            listing.append((name, Unreadable(name, f"It cannot be opened: {error.strerror}.")))
-    return listing
+                yield from with_every_submitter(self._folder(path))
+
+    def _folder(self, path: str) -> Iterator[Item]:
+        # Listed whole at the start, so that what the run writes into the folder is not read.
+        listing = self.listing_of(path)
+        above = path if path.endswith(("/", self.separator)) else path + self.separator
+        role_of = _roles(dict(listing), named=False)
+        listing = [
+            (name, found) for name, found in listing if role_of[name].submitter or not name.endswith("/")
+        ]
+        if not listing:
+            name = well_formed(Path(path).name)
+            yield Unreadable(well_formed(path), "The folder holds no files.", Source("", "", name=name))
+        for name, found in listing:
+            role = role_of[name]
+            id = well_formed(above + name.replace("/", self.separator))
+            entry = Entry(id, found if callable(found) else partial(in_memory, b""), self.options, role)
+            if callable(found):
+                yield from self._file(entry, above)
+            else:
+                source = replace(entry.source(), name=id[len(above) :])
+                yield (
+                    Ignored(id, role.ignored, source)
+                    if role.ignored
+                    else replace(found, id=id, source=source)
+                )
+
+    def _file(self, entry: Entry, above: str) -> Iterator[Item]:
+        for item in self._hashed(entry, entry.id[len(above) :]):
+            name = item.id[len(above) :] if item.id.startswith(entry.id) else item.id
+            yield replace(item, source=replace(item.source or entry.source(), name=name, file=entry.id))
+
+    def _hashed(self, entry: Entry, name: str) -> Iterator[Item]:
+        if not self.on_file:
+            yield from items(entry)
+            return
+        try:
+            file = entry.open()
+        except DocumentError as error:
+            yield Unreadable(entry.id, str(error))
+            self.on_file(InputFile(entry.id, name, None))
+            return
+        with file:
+            hashed = HashedFile(file) if file.seekable() else HashedPipe(file)
+            yield from items(replace(entry, open=lambda: io.BufferedReader(hashed, BUFFER)))
+            self.on_file(InputFile(entry.id, name, hashed.sha256()))
 
 
-def _obstacle(path: Path, root: Path) -> Unreadable | Ignored | None:
-    """A link in an unpacked submission must not draw the examiner's own files into a report."""
-    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-        return Unreadable(
-            "", "It is a link that leads out of the folder. To scan its target, name it directly."
-        )
-    if path.is_dir():
-        return Ignored("", "A link to a folder that is read under its own name.")
-    return None if path.is_file() else Unreadable("", "It is a broken link, a pipe or a device, not a file.")
+def _opener(path: str) -> Opener | None:
+    if path == "-":
+        return _standard_input
+    # Path.is_dir raises where it may not look.
+    return None if os.path.isdir(path) else partial(open_file, Path(path))  # noqa: PTH112
 
 
-def _open(path: Path) -> io.BufferedReader:
-    try:
-        return path.open("rb")
-    except (OSError, ValueError) as error:
-        raise DocumentError(f"The file cannot be opened: {getattr(error, 'strerror', error)}.") from None
+def _above(path: str) -> str:
+    return path.removesuffix(os.path.basename(path))  # noqa: PTH119 (Path would drop a "./")
+
+
+def _roles(files: Mapping[str, Opener | Unreadable | Ignored], named: bool = True) -> dict[str, Role]:
+    found = roles(list(files), lambda n: opening(each) if callable(each := files[n]) else b"", named)
+    return dict(zip(files, found, strict=True))
 
 
 def _standard_input() -> io.BufferedReader:

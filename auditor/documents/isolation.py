@@ -9,16 +9,22 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections import deque
+from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from auditor.documents.content import Content
 from auditor.documents.options import Limits
+from auditor.documents.worker import Done
 from auditor.errors import DocumentError
 
 # -P keeps the working folder, which may hold a student's json.py, off the child's path.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from auditor.documents.worker import serve; serve()"
 _MOST_AT_ONCE = 4
+# Otherwise these libraries reserve much of `parser_mb` for nothing, the more so the more cores there are.
+_FRUGAL = {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 class _Child:
@@ -31,9 +37,10 @@ class _Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a parser's warnings may quote the document
+            env=os.environ | _FRUGAL,
         )
 
-    def ask(self, format: str, data: bytes, limits: Limits) -> Content | str:
+    def ask(self, format: str, message: object, limits: Limits) -> object:
         assert self.process.stdin
         assert self.process.stdout
         late = threading.Event()
@@ -46,9 +53,9 @@ class _Child:
         timer.daemon = True
         timer.start()
         try:
-            pickle.dump((format, data, limits), self.process.stdin)
+            pickle.dump(message, self.process.stdin)
             self.process.stdin.flush()
-            answer: Content | str = pickle.load(self.process.stdout)
+            answer = pickle.load(self.process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             if late.is_set():
                 raise limits.refusal("parser_seconds") from None
@@ -76,17 +83,33 @@ _turns = threading.BoundedSemaphore(_MOST_AT_ONCE)
 
 def parse(format: str, data: bytes, limits: Limits) -> Content:
     """Any thread may call this: each has a child to itself until the answer is in."""
-    with _turns:
-        child = _living_child()
-        try:
-            answer = child.ask(format, data, limits)
-        except BaseException:
+    content: Content = deque(converse(format, data, limits), maxlen=1).pop()
+    return content
+
+
+def converse(format: str, job: object, limits: Limits) -> Generator[Any, object, None]:
+    """Yields what the reader asks through `worker.ask`, takes each answer, and yields its result last.
+
+    The reader has `parser_seconds` for each step.
+    """
+    child: _Child | None = None
+    message: object = (format, job, limits)
+    try:
+        while True:
+            with _turns:
+                child = child or _living_child()
+                said = child.ask(format, message, limits)
+                if isinstance(said, Done):
+                    _idle.append(child)
+                    child = None
+                    break
+            message = yield said
+    finally:
+        if child:
             child.stop()
-            raise
-        _idle.append(child)
-    if isinstance(answer, str):
-        raise DocumentError(answer)
-    return answer
+    if said.problem:
+        raise DocumentError(said.problem)
+    yield said.result
 
 
 def _living_child() -> _Child:

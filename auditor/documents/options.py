@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 from auditor.errors import DocumentError, UsageError
 
-INPUT_FORMATS = ("text", "jsonl", "csv")
+INPUT_FORMATS = ("text", "jsonl", "json", "csv")
 MEGABYTE = 1_000_000
 
 

@@ -1,13 +1,13 @@
 """One text, or one record -> a document."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from auditor.documents.decoding import well_formed
 from auditor.documents.document import Document, Source, Unreadable
+from auditor.documents.fields import MISSING, kept, name_at, no_text_field, paths_in, value_at
 from auditor.documents.options import DEFAULTS, ReadOptions
-from auditor.documents.readers import plain
 from auditor.errors import DocumentError
 
 PROMPT_FIELD = "prompt"
@@ -23,46 +23,48 @@ def from_text(
     except DocumentError as error:
         return Unreadable(id, str(error))
     text = well_formed(text)
-    content = plain.content_of(text)
     source = Source(hashlib.sha256(text.encode()).hexdigest(), format)
-    return Document(id, text, source, content.regions, (), prompt and well_formed(prompt), content.notes)
+    return Document(id, text, source, prompt=prompt and well_formed(prompt))
 
 
 def from_record(
     record: Mapping[str, object], fallback_id: str, options: ReadOptions = DEFAULTS, format: str = "record"
 ) -> Document | Unreadable:
-    name, text = _value(record, options.id_field), _value(record, options.text_field)
-    if isinstance(name, float) and name.is_integer():  # as pandas stores whole numbers beside gaps
-        name = int(name)
-    id = fallback_id if name is None else str(name).strip() or fallback_id
+    value = value_at(record, options.text_field, MISSING)
+    text = _joined(value) if isinstance(value, list) else value
     if isinstance(text, str):
-        prompt = _value(record, PROMPT_FIELD)
+        id, prompt = name_at(record, options.id_field) or fallback_id, value_at(record, PROMPT_FIELD)
         item = from_text(text, id, prompt if isinstance(prompt, str) and prompt else None, options, format)
-        group = _value(record, options.group_by) if options.group_by else None
-        return replace(item, source=replace(item.source, group=str(group))) if group and item.source else item
-    if field_named(options.text_field, record) is None:
-        return Unreadable(well_formed(id), no_text_field("The record", record, options))
-    problem = "is empty" if text is None else "does not hold text"
-    return Unreadable(well_formed(id), f"The record's field {options.text_field!r} {problem}.")
+        return _labelled(item, record, options, format)
+    if text is MISSING:
+        problem = no_text_field("The record", paths_in(record), options)
+    else:
+        fault = "is empty" if text is None else "does not hold text"
+        problem = f"The record's field {options.text_field!r} {fault}."
+    return unreadable_record(record, fallback_id, options, format, problem)
 
 
-def field_named(wanted: str, fields: Collection[str]) -> str | None:
-    """The field of that name, or else the only one that differs from it in case or padding."""
-    if wanted in fields:
-        return wanted
-    wanted = wanted.casefold()
-    alike = [field for field in fields if str(field).strip().casefold() == wanted]
-    return alike[0] if len(alike) == 1 else None
+def unreadable_record(
+    record: Mapping[str, object], fallback_id: str, options: ReadOptions, format: str, problem: str
+) -> Document | Unreadable:
+    """It keeps its name, its fields and its place in its group."""
+    id = name_at(record, options.id_field) or well_formed(fallback_id)
+    return _labelled(Unreadable(id, problem), record, options, format)
 
 
-def no_text_field(subject: str, fields: Collection[str], options: ReadOptions) -> str:
-    names = ", ".join(repr(str(field)[:30]) for field in list(fields)[:10]) or "none"
-    return (
-        f"{subject} has no field {options.text_field!r}; its fields are {names}. "
-        "Name the one that holds the text with --text-field."
+def _labelled(
+    item: Document | Unreadable, record: Mapping[str, object], options: ReadOptions, format: str
+) -> Document | Unreadable:
+    if not (options.group_by or options.keep_fields):
+        return item
+    sha256 = item.source.sha256 if item.source else ""
+    return replace(
+        item, source=Source(sha256, format, None, name_at(record, options.group_by), kept(record, options))
     )
 
 
-def _value(record: Mapping[str, object], wanted: str) -> object:
-    field = field_named(wanted, record)
-    return None if field is None else record[field]
+def _joined(pieces: list[object]) -> object:
+    """Telegram writes a text that has links or bold type as a list of strings and {"text": ...} objects."""
+    texts = [piece.get("text") if isinstance(piece, dict) else piece for piece in pieces]
+    strings = [text for text in texts if isinstance(text, str)]
+    return pieces if len(strings) < len(pieces) else ("\n" if strings == pieces else "").join(strings)

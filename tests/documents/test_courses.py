@@ -1,6 +1,6 @@
 import pytest
 
-from auditor.documents import Document, Ignored, Unreadable, read
+from auditor.documents import Document, Ignored, Unreadable, read, read_uploads
 from tests.documents.support import PROSE, SENTENCES, items, sentences, zipped
 
 PAGE = f"<html><body><h1>Essay 1: Student 02</h1><div><p>{PROSE}</p></div></body></html>"
@@ -35,7 +35,7 @@ EXPORTS = {
         "Student 01_11_assignsubmission_file/drafts/essay.txt": (PROSE, Document, "Student 01 (11)"),
         "Student 02_12_assignsubmission_onlinetext_/onlinetext.html": (PAGE, Document, "Student 02 (12)"),
         "Participant_13_assignsubmission_file_essay.txt": (PROSE, Document, "Participant (13)"),
-        "Student 04_14_assignsubmission_file/Thumbs.db": ("\0", Ignored, None),
+        "Student 04_14_assignsubmission_file/Thumbs.db": ("\0", Unreadable, "Student 04 (14)"),
     },
     "Blackboard": {
         f"{ATTEMPT.format(1)}_essay.txt": (PROSE, Document, "Student 01 (student_01)"),
@@ -73,7 +73,9 @@ def test_every_file_of_an_export_is_accounted_for_zipped_or_unpacked(platform, t
     archive = zipped({f"Essay 1/{name}": content for name, (content, *_) in export.items()})
     for found in (items("class.zip", archive), list(read([tmp_path]))):
         assert [outcome(item) for item in found] == [(kind, who) for _, kind, who in export.values()]
-        assert all(sentences(item) == SENTENCES for item in found if isinstance(item, Document))
+        assert all(
+            sentences(item)[-len(SENTENCES) :] == SENTENCES for item in found if isinstance(item, Document)
+        )
 
 
 def test_ordinary_names_are_not_taken_for_an_export():
@@ -86,3 +88,43 @@ def test_one_submission_cannot_use_up_another_s_limits():
     work = {"a_1_1_a.zip": "abcde", "b_2_2_b.zip": "abcd", "c_3_3_c.zip": "abcd"}
     archive = zipped({name: zipped(dict.fromkeys(files, PROSE)) for name, files in work.items()})
     assert [type(item) for item in items("class.zip", archive, members=4)] == [Unreadable] + [Document] * 8
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "who"),
+    [
+        ("Student 01_11_assignsubmission_file/~$essay.docx", "?", "Student 01 (11)"),
+        ("Student 01_11_assignsubmission_file/", "", "Student 01 (11)"),
+        ("student01_101_9001_work.zip", zipped({".DS_Store": "?"}), "student01 (101)"),
+        (f"{ATTEMPT.format(1)}.txt", RECEIPT.format(1, 1, NOTHING_TYPED), "Student 01 (student_01)"),
+    ],
+    ids=["lock file", "empty folder", "archive of litter", "empty receipt"],
+)
+def test_a_submitter_who_handed_in_nothing_to_read_gets_an_error(name, content, who, tmp_path):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    data = content if isinstance(content, bytes) else content.encode()
+    (tmp_path / name).mkdir() if name.endswith("/") else (tmp_path / name).write_bytes(data)
+    for found in (items("class.zip", zipped({name: data})), read([tmp_path])):
+        assert [outcome(item) for item in found] == [(Unreadable, who)]
+
+
+def test_litter_beside_a_submission_adds_no_submitter():
+    files = {
+        "student01_101_9001_a.txt": PROSE,
+        "~$udent01_101_9001_a.txt": "?",
+        "._student01_101_9001_a.txt": "?",
+    }
+    assert [type(item) for item in items("a.zip", zipped(files))] == [Document, Ignored, Ignored]
+
+
+@pytest.mark.parametrize("platform", EXPORTS)
+def test_uploads_give_what_the_same_files_on_disk_give(platform, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    export = {n: c if isinstance(c, bytes) else c.encode() for n, (c, *_) in EXPORTS[platform].items()}
+    folder = [(f"in/{name}", data) for name, data in export.items()]
+    loose = [(name, data) for name, data in export.items() if "/" not in name]
+    for name, data in folder + loose:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    on_disk = [repr(item).replace("\\\\", "/") for item in read(["in", *(name for name, _ in loose)])]
+    assert list(map(repr, read_uploads(folder + loose))) == on_disk

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditor.documents import Document, Limits, from_text
-from auditor.documents.readers import html, markdown, pdf, rtf
+from auditor.documents import Document, Limits
+from auditor.documents.readers import html, pdf, rtf
 from auditor.errors import DocumentError
 from auditor.sentences import split
 from tests.documents import support
@@ -26,16 +26,6 @@ WORDS = [
     "\r",
     "\t",
     ".",
-]
-MARKDOWN = [
-    *"*_`>#|-[]()!\\&",
-    "```",
-    "    ",
-    "&amp;",
-    "[^1]",
-    "| - | - |",
-    "1. ",
-    "===",
 ]
 HTML = [
     "<p>",
@@ -64,31 +54,6 @@ def check(item):
     assert [region.start for region in item.regions] == sorted(region.start for region in item.regions)
     assert list(item.page_starts) == sorted(min(start, len(item.text)) for start in item.page_starts)
     json.dumps(asdict(item), ensure_ascii=False).encode()
-
-
-@given(made_of(["\ud800", "\u2028", "\x0c", ","]))
-def test_the_regions_of_plain_text_are_whole_lines_of_it(text):
-    item = from_text(text, "a")
-    check(item)
-    assert len(item.text) == len(text)
-    for region in item.regions:
-        before = text[: region.start].replace("\r", "\n").rpartition("\n")[2]
-        after = text[region.end :].replace("\r", "\n").partition("\n")[0]
-        assert not (before + after).strip()
-
-
-@given(made_of(MARKDOWN))
-def test_markdown_keeps_its_source_and_loses_no_visible_word(source):
-    source = f"{SENTENCES[3]}\n\n{source}"
-    content = markdown.read(source.encode("utf-8-sig"), Limits())
-    check(content)
-    assert content.text == source
-    kept = list(source)
-    for region in content.regions:
-        if region.kind == "markup":
-            kept[region.start : region.end] = " " * (region.end - region.start)
-    shown = html.content_of(markdown._PARSER.render(source)).text
-    assert "".join(kept).count("corner") >= shown.count("corner")
 
 
 @given(made_of(HTML))

@@ -1,12 +1,14 @@
 import gzip
+import hashlib
 import io
 import os
+import random
 import sys
 import zipfile
 
 import pytest
 
-from auditor.documents import Document, Ignored, Limits, Unreadable, input_files, read
+from auditor.documents import Document, Ignored, InputFile, Limits, Unreadable, input_files, read
 from auditor.errors import UsageError
 from tests.documents.support import PROSE, document, docx, items, refusal, sample, zipped
 
@@ -35,6 +37,40 @@ def test_a_folder_is_read_in_order_and_every_file_is_accounted_for(tmp_path, mon
         ("missing.txt", Unreadable),
     ]
     assert [path.as_posix() for path in input_files(["in", "-", "missing.txt"])] == [f"in/{n}" for n in names]
+
+
+def test_each_file_is_reported_with_its_own_name_and_the_hash_of_its_bytes(tmp_path):
+    padding = random.Random(0).randbytes(600_000)
+    files = {
+        ".DS_Store": b"?",
+        "a.zip": zipped({"a.txt": "One.", "b.bin": padding}),
+        "b.jsonl": RECORD.encode(),
+    }
+    for name, data in files.items():
+        (tmp_path / name).write_bytes(data)
+    told = []
+    found = list(read([tmp_path, tmp_path / "missing.txt"], on_file=told.append))
+    assert [item.source.name for item in found] == [
+        ".DS_Store",
+        "a.zip/a.txt",
+        "a.zip/b.bin",
+        "r1",
+        "missing.txt",
+    ]
+    assert found[3].source.file == str(tmp_path / "b.jsonl")
+    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()} | {"missing.txt": None}
+    assert told == [InputFile(str(tmp_path / name), name, sha256) for name, sha256 in hashes.items()]
+
+
+def test_a_file_that_changes_while_it_is_read_is_an_error(tmp_path):
+    path, told = tmp_path / "a.zip", []
+    data = zipped({"a.txt": "One.", "b.txt": "word " * 200_000, "c.txt": "Two."}, zipfile.ZIP_STORED)
+    path.write_bytes(data)
+    found = read([path], on_file=told.append)
+    assert next(found).text == "One."
+    path.write_bytes(data.replace(b"word", b"ward"))
+    assert "changed while" in [item.reason for item in found if item.id.endswith("b.txt")].pop()
+    assert told[0].sha256 == hashlib.sha256(data).hexdigest()
 
 
 def test_an_empty_folder_or_archive_is_an_error(tmp_path):

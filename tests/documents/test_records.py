@@ -5,6 +5,7 @@ import json
 import os
 import tracemalloc
 from collections import deque
+from datetime import date
 
 import pyarrow
 import pyarrow.parquet
@@ -129,6 +130,42 @@ def test_a_table_without_quoting_keeps_its_quotes_and_commas():
     assert outcome("a.csv", "text\nOne, two.\n") == [("a.csv:1", "One, two.")]
 
 
+@pytest.mark.parametrize("row", ["{id},{text}", "{text},{id}", "{id};{text};ok"])
+def test_two_stray_quotes_swallow_no_rows(row):
+    records = [("id", "text"), ("1", '"So it began.'), ("2", "It went on."), ("3", 'It was 6"')]
+    found = items("a.csv", "".join(row.format(id=id, text=text) + "\n" for id, text in records))
+    assert [(item.id, item.text) for item in found] == records[1:]
+    assert "lines 2 and 4" in found[1].notes[0].message
+
+
+@pytest.mark.parametrize("text", ["One,\nHowever, two.", "It cost\n1,000 in all.", "Call\nprint(a,b)"])
+def test_a_text_of_several_lines_with_commas_is_one_record(text):
+    assert outcome("a.csv", table([("1", text)])) == [("1", text)]
+
+
+def test_parquet_s_nested_fields_are_read_grouped_and_kept():
+    data = [{"text": "One.", "by": 0, "tags": ["x"]}, {"text": "Two.", "by": 0, "tags": ["x"]}]
+    file = parquet({"data": data, "day": [date(2026, 3, 2)] * 2})
+    (group,) = items(
+        "a", file, text_field="data.text", group_by="data.by", keep_fields=("day", "data.tags.0")
+    )
+    assert (group.id, group.text) == ("0", "One.\n\nTwo.")
+    assert group.source.fields == {"day": "2026-03-02", "data.tags.0": "x"}
+
+
+def test_a_small_parquet_file_that_stands_for_much_text_keeps_to_the_limits():
+    texts = pyarrow.DictionaryArray.from_arrays([0, *[1] * 200, 0], ["One.", "x" * 1_000_000])
+    file = parquet({"id": range(202), "text": texts}, compression="zstd", store_schema=False)
+    first, *long, last = items("a", file, characters=1000)
+    assert (first.text, last.text, [item.id for item in long]) == (
+        "One.",
+        "One.",
+        [str(n + 1) for n in range(200)],
+    )
+    assert "--limit characters=" in long[0].reason
+    assert "--limit archive_mb=" in items("a", file, characters=1000, archive_mb=1)[-1].reason
+
+
 def test_a_missing_or_doubled_text_column_is_named():
     assert "'id', 'body'" in refusal("a.csv", "id;body\n1;x\n")
     assert "--text-field" in refusal("a.parquet", parquet({"body": ["x"]}))
@@ -136,9 +173,8 @@ def test_a_missing_or_doubled_text_column_is_named():
 
 
 def test_a_file_without_records_is_an_error_that_names_the_cause():
-    for name, data in (("a.jsonl", ""), ("a.csv", ""), ("a.csv", "id,text\n,\n")):
+    for name, data in (("a.jsonl", ""), ("a.json", "[]"), ("a.csv", ""), ("a.csv", "id,text\n,\n")):
         assert "no records" in refusal(name, data)
-    assert "not JSON Lines" in refusal("a.jsonl", json.dumps([{"text": "One."}], indent=1))
 
 
 def test_a_damaged_row_group_costs_only_its_rows():
@@ -167,9 +203,13 @@ def test_a_record_from_a_pipe_comes_while_the_pipe_is_open(format, lines, monkey
         assert next(read(["-"], ReadOptions(input_format=format))).text == "One."
 
 
-@pytest.mark.parametrize("write", [jsonl, table])
-def test_memory_does_not_grow_with_the_file(write, tmp_path):
-    path = tmp_path / f"a.{'jsonl' if write is jsonl else 'csv'}.gz"
+def array(records):
+    return '{"posts": [%s]}' % ",".join(jsonl(records).splitlines())  # noqa: UP031
+
+
+@pytest.mark.parametrize(("ending", "write"), [("jsonl", jsonl), ("json", array), ("csv", table)])
+def test_memory_does_not_grow_with_the_file(ending, write, tmp_path):
+    path = tmp_path / f"a.{ending}.gz"
     path.write_bytes(gzip.compress(write([(number, "word " * 2000) for number in range(500)]).encode(), 1))
     tracemalloc.start()
     (last,) = deque(read([path]), maxlen=1)

@@ -3,51 +3,67 @@
 import email
 import mimetypes
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from email.message import Message
 from email.policy import default
+from email.utils import getaddresses
+from itertools import pairwise
 
+from auditor.documents.blocks import Blocks
 from auditor.documents.content import Attachment, Content
 from auditor.documents.decoding import decode, narrowed
-from auditor.documents.document import Region
 from auditor.documents.options import Limits
-from auditor.documents.readers import html, plain
+from auditor.documents.readers import html, rtf
+from auditor.finding import Note
 
-_QUOTED_LINE = re.compile(r"^(>[> ]*+)[^\n]*", re.MULTILINE)
+_BODIES = ("text/plain", "text/html", "text/rtf")
 _SIGNATURES = {"pkcs7-signature", "x-pkcs7-signature", "pgp-signature"}
+_LARGEST_LOGO = 30_000  # bytes; a pasted screenshot of a paragraph is larger
+_ADDRESS = re.compile(r"(?:https?://|mailto:)\S*")
+_WORD = re.compile(r"[^\W\d_]+")
+_TWO_FORMS = Note("alternative", "The message's plain and formatted forms differ, so both were tested.")
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    message = email.message_from_bytes(narrowed(data).lstrip(), policy=default)
-    bodies: list[Content] = []
+    data = narrowed(data).lstrip()
+    if data.startswith(b"From "):  # a mailbox puts a ">" before each line that would look like its own
+        data = re.sub(rb"(?m)^>(>*From )", rb"\1", data)
+    return content_of(email.message_from_bytes(data, policy=default), limits)
+
+
+def content_of(message: Message, limits: Limits) -> Content:
     attachments: list[Attachment] = []
-    for part in _parts(message):
-        media_type = part.get_content_type()
-        attached = part.get_content_disposition() == "attachment" or part.get_filename()
-        if media_type in ("text/plain", "text/html") and not attached:
-            bodies.append(html.content_of(_text(part)) if media_type == "text/html" else _plain(part))
-        else:
-            limits.check("members", len(attachments) + 1)
-            name = f"attachment-{len(attachments) + 1}{mimetypes.guess_extension(media_type) or ''}"
-            inline = part.get_content_disposition() != "attachment"
-            trimming = part.get_content_maintype() in ("image", "font") or media_type == "text/css"
-            decoration = (inline and trimming) or part.get_content_subtype() in _SIGNATURES
-            attachments.append(Attachment(part.get_filename() or name, _bytes(part), decoration))
-    return replace(_joined(bodies), attachments=tuple(attachments))
+    body = _body(message, attachments, limits)
+    return replace(body, attachments=tuple(attachments), headers=_headers(message))
 
 
-def _parts(message: Message) -> Iterator[Message]:
-    """Of alternatives only the one that mail programs show: the last that is text."""
-    if message.get_content_maintype() != "multipart" or not message.is_multipart():
-        yield message
-        return
-    parts = [part for part in message.get_payload() if isinstance(part, Message)]
-    if message.get_content_subtype() == "alternative":
-        shown = [p for p in parts if p.is_multipart() or p.get_content_subtype() in ("plain", "html")]
-        parts = shown[-1:] or parts
-    for part in parts:
-        yield from _parts(part)
+def _headers(message: Message) -> dict[str, str]:
+    raw = {name.lower(): " ".join(str(value).split()) for name, value in reversed(list(message.raw_items()))}
+    # A mailing list puts its own address in From, and the writer's beside it.
+    sender = raw.get("x-original-from") or raw.get("from", "")
+    address = next((address for _, address in getaddresses([sender]) if "@" in address), "")
+    found = {"sender": address.lower() or sender, "date": raw.get("date"), "subject": raw.get("subject")}
+    return {name: str(default.header_factory("subject", value)) for name, value in found.items() if value}
+
+
+def _body(message: Message, attachments: list[Attachment], limits: Limits) -> Content:
+    media_type, disposition = message.get_content_type(), message.get_content_disposition()
+    if message.get_content_maintype() == "multipart" and message.is_multipart():
+        parts = [part for part in message.get_payload() if isinstance(part, Message)]
+        if message.get_content_subtype() != "alternative":
+            return _joined([_body(part, attachments, limits) for part in parts])
+        forms = [part for part in parts if part.is_multipart() or part.get_content_type() in _BODIES]
+        return _of_alternatives([_body(part, attachments, limits) for part in forms or parts])
+    data = _bytes(message)
+    if media_type in _BODIES and disposition != "attachment" and not message.get_filename():
+        return rtf.read(data, limits) if media_type == "text/rtf" else _text(message, data)
+    limits.check("members", len(attachments) + 1)
+    name = f"attachment-{len(attachments) + 1}{mimetypes.guess_extension(media_type) or ''}"
+    kind = message.get_content_maintype()
+    trimming = kind == "font" or media_type == "text/css" or (kind == "image" and len(data) < _LARGEST_LOGO)
+    decoration = (trimming and disposition != "attachment") or message.get_content_subtype() in _SIGNATURES
+    attachments.append(Attachment(message.get_filename() or name, data, decoration))
+    return Content("")
 
 
 def _bytes(part: Message) -> bytes:
@@ -57,31 +73,32 @@ def _bytes(part: Message) -> bytes:
     return payload if isinstance(payload, bytes) else b""
 
 
-def _text(part: Message) -> str:
+def _text(part: Message, data: bytes) -> Content:
     """Mail programs often declare the wrong charset, so it is told from the bytes, as for a file."""
-    return decode(_bytes(part)).replace("\r\n", "\n")
-
-
-def _plain(part: Message) -> Content:
-    text = _text(part)
+    text = decode(data).replace("\r\n", "\n")
+    if part.get_content_subtype() == "html":
+        return html.content_of(text)
     if str(part.get_param("delsp")).lower() == "yes":  # RFC 3676: such a line break may lie inside a word
         text = re.sub(r" \n(?:>+ ?)?", "", text)
-    quoted = list(_QUOTED_LINE.finditer(text))
-    content = plain.content_of(
-        _QUOTED_LINE.sub(lambda line: line[0][len(line[1]) :].rjust(len(line[0])), text)
-    )
-    marks = [Region(*line.span(1), "markup") for line in quoted]
-    quotations = [Region(line.end(1), line.end(), "quotation") for line in quoted if line.end(1) < line.end()]
-    regions = sorted((*content.regions, *marks, *quotations), key=lambda region: region.start)
-    return replace(content, text=text, regions=tuple(regions))
+    return Content(text)
+
+
+def _of_alternatives(forms: list[Content]) -> Content:
+    """Mail programs show the last form, unless told otherwise. Another counts too if it says more."""
+    tested: list[Content] = []
+    known: set[tuple[str, str]] = set()
+    for form in reversed(forms):
+        words = _WORD.findall(_ADDRESS.sub("", form.text).casefold())
+        pairs = set(pairwise(words))
+        if (not tested and form.text.strip()) or len(pairs - known) > max(8, len(pairs) // 5):
+            tested.append(form)
+            known |= pairs
+    content = _joined(tested or forms[-1:])
+    return replace(content, notes=(*content.notes, _TWO_FORMS)) if len(tested) > 1 else content
 
 
 def _joined(bodies: list[Content]) -> Content:
-    regions: list[Region] = []
-    shift = 0
+    blocks = Blocks()
     for body in bodies:
-        regions += (Region(each.start + shift, each.end + shift, each.kind) for each in body.regions)
-        shift += len(body.text) + 2
-    notes = tuple(note for body in bodies for note in body.notes)
-    links = tuple(link for body in bodies for link in body.links)
-    return Content("\n\n".join(body.text for body in bodies), tuple(regions), notes, links=links)
+        blocks.append(body)
+    return blocks.content()

@@ -14,7 +14,3 @@ def read(data: bytes, limits: Limits) -> Content:
 
 def check_size(size: int, limits: Limits) -> None:
     limits.check("characters", size // 4 - 1)  # no encoding takes more bytes for a character
-
-
-def content_of(text: str) -> Content:
-    return Content(text)

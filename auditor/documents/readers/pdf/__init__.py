@@ -1,23 +1,28 @@
 """PDF. PDFium gives words and their places; lines, columns and paragraphs are worked out here."""
 
+from contextlib import closing
+
 import pypdfium2 as pdfium
 
 from auditor.documents.content import Content
-from auditor.documents.formats import REFUSED
+from auditor.documents.formats import NEEDS_OCR, REFUSED
 from auditor.documents.options import Limits
+from auditor.documents.readers import ocr
 from auditor.documents.readers.pdf.flow import content_of
+from auditor.documents.readers.pdf.scans import scale_for, scanned_page
 from auditor.documents.readers.pdf.words import Page, read_page
 from auditor.errors import DocumentError
 
-_WHAT_TO_DO = "Ask for the original document, or run OCR on it (with OCRmyPDF, say) and scan the result."
+_PIXELS_A_POINT = 4  # before a large page is scaled down
 
 
 def read(data: bytes, limits: Limits) -> Content:
     pages = _pages(data, limits)
+    advice = ocr.FOUND_NOTHING if ocr.available() else NEEDS_OCR
     if all(page.is_picture for page in pages):
-        raise DocumentError(f"The PDF is a scan: it has pictures of pages, and no text. {_WHAT_TO_DO}")
+        raise DocumentError(f"The PDF is a scan: it has pictures of pages, and no text. {advice}")
     if 3 * sum(page.garbled for page in pages) > sum(page.characters for page in pages):
-        raise DocumentError(f"The PDF's fonts do not say which letters they draw. {_WHAT_TO_DO}")
+        raise DocumentError(f"The PDF's fonts do not say which letters they draw. {advice}")
     return content_of(pages)
 
 
@@ -33,7 +38,18 @@ def _pages(data: bytes, limits: Limits) -> list[Page]:
         document.init_forms()  # draws the fields that were saved without their appearance
         pages, characters = [], 0
         for number in range(len(document)):
-            pages.append(read_page(document, number))
+            pages.append(_page(document, number))
             characters += pages[-1].characters
             limits.check("characters", characters)
     return pages
+
+
+def _page(document: pdfium.PdfDocument, number: int) -> Page:
+    """By OCR where it is only a picture or outlines, or where its fonts do not name their letters."""
+    page = read_page(document, number)
+    if not (page.is_picture or 3 * page.garbled >= page.characters) or not ocr.available():
+        return page
+    with closing(document[number]) as drawn:
+        width, height = (side * _PIXELS_A_POINT for side in drawn.get_size())
+        picture = drawn.render(_PIXELS_A_POINT * scale_for(width, height)).to_pil().convert("RGB")
+    return scanned_page(picture) or page

@@ -1,0 +1,38 @@
+"""Jupyter's notebooks (nbformat 3 and 4): every cell, and what it printed."""
+
+import json
+import re
+from typing import Any
+
+from auditor.documents.blocks import Blocks
+from auditor.documents.content import Content
+from auditor.documents.options import Limits
+from auditor.documents.readers import html
+
+_INLINED_PICTURE = re.compile(r"data:[\w/+.-]{1,40};base64,[\w+/=]*")
+
+
+def read(data: bytes, limits: Limits) -> Content:
+    notebook, blocks = json.loads(data), Blocks()
+    for sheet in notebook.get("worksheets") or [notebook]:
+        for cell in sheet["cells"]:
+            source = _INLINED_PICTURE.sub("", _text(cell.get("source", cell.get("input"))))
+            blocks.append(Content(source), "code" if cell.get("cell_type") == "code" else None)
+            for output in cell.get("outputs", ()):
+                _output(output.get("data", output), blocks)
+    return blocks.content()
+
+
+def _output(forms: dict[str, Any], blocks: Blocks) -> None:
+    if "text/markdown" in forms:
+        blocks.append(Content(_text(forms["text/markdown"])))
+    elif "text/html" in forms:
+        blocks.append(html.content_of(_text(forms["text/html"])))
+    elif any(name.startswith("image/") for name in forms):
+        blocks.unread["pictures"] += 1
+    else:
+        blocks.append(Content(_text(forms.get("text/plain", forms.get("text", forms.get("evalue"))))))
+
+
+def _text(lines: str | list[str] | None) -> str:
+    return "".join(lines or "").strip()
