@@ -15,7 +15,8 @@ from auditor.cli.options import FILE, Command, stacked, text_of
 from auditor.documents import Document, Item
 from auditor.errors import UsageError
 from auditor.outputs import terminal_text
-from auditor.resampling import FEWEST_CANDIDATES, Sampling, pools
+from auditor.resampling import FEWEST_CANDIDATES, pools
+from auditor.schemes import scheme
 from auditor.sentences import Prose
 
 DEPENDENT = ("endpoint_model", "samples", "max_requests", "concurrency", "endpoint_timeout")
@@ -33,9 +34,8 @@ class Endpoint:
         prompted = map(self._prompted, items)
         if self.sampler is None:
             return prompted
-        samplings = [
-            Sampling(**key.settings["sampling"]) for key in auditor.keys if "sampling" in key.settings
-        ]
+        readers = ((getattr(scheme(key.scheme), "sampling", None), key) for key in auditor.keys)
+        samplings = [sampling_of(key) for sampling_of, key in readers if sampling_of]
         if not samplings:
             raise UsageError("--endpoint is for PMark keys, and none was given.")
         listed = list(prompted)
@@ -43,8 +43,11 @@ class Endpoint:
         limit = self.sampler.connection.max_requests
         message = "Resampling needs no request: no candidate is missing from the cache."
         if cost.requests:
+            sent = (
+                "the text and the key's chat template" if any(each.chat for each in samplings) else "the text"
+            )
             message = (
-                f"Resampling {cost.sentences:,} sentences sends the text to {self.sampler.connection.origin} "
+                f"Resampling {cost.sentences:,} sentences sends {sent} to {self.sampler.connection.origin} "
                 f"and takes about {cost.requests:,} requests, or {cost.continuations:,} if the server gives "
                 f"one candidate a request. The run stops after {limit:,} (--max-requests)"
                 + (", before it can finish; each new run resumes." if cost.requests > limit else ".")

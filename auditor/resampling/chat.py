@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from auditor.errors import UsageError
+from auditor.keys.hub import model_file
 from auditor.resampling.pools import ChatTemplate
 
 RENDERER = Path(__file__).with_name("render.py")
@@ -43,9 +44,9 @@ def _read(source: str) -> tuple[str, dict[str, Any]]:
     try:
         if path.is_file() and path.suffix != ".json":
             return path.read_text("utf-8-sig"), {}
-        settings = path if path.is_file() else _model_file(source, "tokenizer_config.json")
+        settings = path if path.is_file() else model_file(source, "tokenizer_config.json")
         config = dict(json.loads(settings.read_bytes())) if settings else {}
-        own = _model_file(str(path.parent) if path.is_file() else source, "chat_template.jinja")
+        own = model_file(str(path.parent) if path.is_file() else source, "chat_template.jinja")
         jinja = own.read_text("utf-8-sig") if own else config.get("chat_template")
         if isinstance(jinja, list):
             jinja = {each["name"]: each["template"] for each in jinja}["default"]
@@ -54,22 +55,6 @@ def _read(source: str) -> tuple[str, dict[str, Any]]:
     if not isinstance(jinja, str):
         raise UsageError(f"Found no chat template in {source}. A base model's key needs none.")
     return jinja, config
-
-
-def _model_file(model: str, name: str) -> Path | None:
-    if (folder := Path(model)).is_dir():
-        return folder / name if (folder / name).is_file() else None
-    from huggingface_hub import errors, hf_hub_download
-
-    try:
-        return Path(hf_hub_download(model, name))
-    except errors.EntryNotFoundError:
-        return None
-    except Exception as error:  # the hub's client lets its HTTP library's errors through
-        raise UsageError(
-            f"{model} is no file or folder, and huggingface.co gave no model of that name "
-            f"({type(error).__name__})."
-        ) from None
 
 
 def _token(value: Any) -> Any:

@@ -47,7 +47,7 @@ class Sampling:
 
 def resampled_sentences(prose: Prose, sampling: Sampling) -> tuple[Sentence, ...]:
     """The generator's own segmentation: `prose.sentences` itself, or one of `prose.alternatives`."""
-    return prose.alternatives[0] if sampling.chat and prose.alternatives else prose.sentences
+    return prose.verbatim if sampling.chat else prose.sentences
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from auditor.cli import main
 from auditor.schemes.pmark.payload import Payload
 from benchmarks.marker import VARIANTS, choose
 from tests import tiny
-from tests.resampling.fake import completion
+from tests.resampling.fake import CHAT, SYSTEM_PROMPT, completion
 
 
 @pytest.fixture
@@ -46,6 +47,22 @@ def test_a_records_own_prompt_wins_over_the_prompt_file(scan, online, fake, mark
     result = scan(*online, "--prompt-file", tmp_path / "prompt.txt", path=tmp_path / "all.jsonl")
     assert [json.loads(line)["sentences"] for line in result.stdout.splitlines()] == [14, 14]
     assert {"From the record.", "From the file."} < {body["prompt"] for body in fake.posts}
+
+
+def test_a_chat_key_sends_its_template_and_keeps_it_out_of_the_evidence(
+    scan, online, fake, tiny_key, tiny_key_file, tmp_path
+):
+    tiny_key_file.unlink()
+    replace(Payload.of(tiny_key), sampling=CHAT).to_key().save(tiny_key_file)
+    result = scan(*online, "--report", tmp_path / "report")
+    assert json.loads(result.stdout)["verdict"] == "detected"
+    assert "sends the text and the key's chat template to" in result.stderr
+    assert all(SYSTEM_PROMPT in body["prompt"] for body in fake.posts)
+    files = [path for path in (tmp_path / "report").rglob("*") if path.is_file()]
+    assert "candidates.json" in [path.name for path in files]
+    assert not any(SYSTEM_PROMPT.encode() in path.read_bytes() for path in files)
+    verify = ["verify", tmp_path / "report", tmp_path / "essay.txt", "--key", tiny_key_file]
+    assert CliRunner().invoke(main, list(map(str, verify))).exit_code == 0
 
 
 def test_the_limit_on_requests_stops_the_run_without_a_finding(scan, online, fake):

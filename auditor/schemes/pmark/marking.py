@@ -5,71 +5,103 @@ random direction, however lopsided that is. A marking endpoint keeps one side of
 """
 
 from collections.abc import Sequence
+from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auditor.resampling import FEWEST_CANDIDATES
-from auditor.schemes.pmark.online import Vectors, neighbours_mean
-from auditor.schemes.pmark.story import Floats
 
-REFUSED_ABOVE = 5.0  # docs/online.md has the scores of honest and of marking endpoints
-DIRECTIONS = 256
+Floats = NDArray[np.floating[Any]]
+
+REFUSED_ABOVE = 4.5  # docs/online.md has the scores of honest and of marking endpoints
+DIRECTIONS = 512
+MOST_POOLS = 100
 PROMPT_SENTENCES = 8  # the most that an endpoint may have counted before the document
 
-# The weight of each of the `_symptoms` in an endpoint that marks online, and in one that marks offline.
-WEIGHTS = np.array([(1.0, 0.8, 0.5, 0.3, 0.3, -0.5), (0.2, 0.1, 0.05, -0.35, 0.35, 1.0)])
-LEAST_SPREAD = 0.15  # a pool's; keeps a rare symptom in degenerate pools from counting for much
+# [restarts at row 1 or goes on at the next row, marks online or offline, feature], as
+# `python -m benchmarks.marking fit` prints them.
+WEIGHTS = np.array(
+    [
+        [
+            [1.0, 0.49, 0.14, 0.33, 0.04, -0.06, -0.13, 0.26, 0.43, 0.02],
+            [0.09, 1.0, 0.07, 0.01, -0.14, 1.0, -0.01, -0.01, 0.04, 0.1],
+        ],
+        [
+            [1.0, 0.77, -0.01, 0.43, 0.01, 0.23, 0.6, 0.13, 0.39, -0.02],
+            [0.07, 1.0, -0.08, 0.02, -0.11, 0.9, 0.1, -0.01, 0.03, 0.04],
+        ],
+    ]
+)
 
 
-def marking_score(pools: Sequence[Vectors], pivots: Vectors, rows: NDArray[np.intp]) -> float:
+def marking_score(
+    pools: Sequence[Floats], pivots: Floats, rows: NDArray[np.intp], sentences: Floats | None = None
+) -> float:
     """How far the pivots stand out from random directions, in standard deviations.
 
-    `pools` holds each sentence's [candidate, dimension].
+    `pools` holds the [candidate, dimension] of each of the document's `sentences`.
     """
     dimension, channels = pivots.shape
-    used = np.flatnonzero([len(pool) >= FEWEST_CANDIDATES for pool in pools[: len(rows)]])
+    used = np.flatnonzero([len(pool) >= FEWEST_CANDIDATES for pool in pools[: len(rows)]])[:MOST_POOLS]
     if not len(used):
         return 0.0
-    random = np.random.default_rng(0).standard_normal((dimension, DIRECTIONS))
+    random = np.random.default_rng(0).standard_normal((dimension, DIRECTIONS), np.float32)
     axes = np.hstack([pivots, random / np.linalg.norm(random, axis=0)])
-    symptoms = _symptoms([np.unique(pools[i], axis=0).astype(np.float64) @ axes for i in used.tolist()])
-
-    # Each completion may start again at row 1, or go on at the row after the context's last sentence.
-    guesses = np.array([np.ones_like(used), *(used + start for start in range(PROMPT_SENTENCES + 1))])
-    signs = 2 * (rows[guesses % len(rows), None] >> np.arange(channels) & 1) - 1
-    narrow = np.einsum("w,pa->wa", WEIGHTS[:, 0], symptoms[0])
-    sided = np.einsum("ws,spa,gpc->gcwa", WEIGHTS[:, 1:], symptoms[1:], signs, optimize=True)
-    totals = narrow + sided  # [guess, channel, weights, axis]
-    own = np.einsum("gcwc->gcw", totals[..., :channels])
-    others = totals[..., channels:]
-    spread = np.maximum(others.std(-1), LEAST_SPREAD * np.sqrt(len(used)))
-    scores = (own - others.mean(-1)) / spread
-    # One channel's score has a longer tail than a Gaussian, so what lies past 4 counts half.
-    return float(np.minimum(scores, 2 + scores / 2).sum(1).max() / np.sqrt(channels))
+    drawn = [pools[i] @ axes for i in used.tolist()]
+    own = np.array([pool.mean(0) for pool in drawn]) if sentences is None else sentences[used] @ axes
+    return score_of(features(drawn, own), used, rows, channels)
 
 
-def _symptoms(pools: list[Floats]) -> Floats:
-    """[symptom, pool, axis], each bounded. All but the first change sign with the bit."""
+def score_of(found: Floats, places: NDArray[np.intp], rows: NDArray[np.intp], channels: int) -> float:
+    """From the `features` of the pools at `places`, along the pivots and then along random directions."""
+    guesses = [np.ones_like(places)], [places + start for start in range(PROMPT_SENTENCES + 1)]
+    best = -np.inf
+    for weights, guessed in zip(WEIGHTS, guesses, strict=True):
+        bits = rows[np.array(guessed) % len(rows), None] >> np.arange(channels) & 1
+        values = np.einsum("vf,bfpa->bpva", weights, found)
+        totals = np.tensordot(np.stack([1 - bits, bits]), values, ([0, 2], [0, 1]))
+        own = np.einsum("gcvc->gcv", totals[..., :channels])  # [guess, channel, variant]
+        best = max(best, _normal_scores(own, totals[..., channels:]).sum(1).max())
+    return float(best / np.sqrt(channels))
+
+
+def features(pools: Sequence[Floats], own: Floats) -> Floats:
+    """[bit, feature, pool, axis]: signs that a pool's [candidate, axis] cosines were chosen for that bit."""
     means = np.array([pool.mean(0) for pool in pools])
-    # The rows differ from one sentence to the next, so a pool stands apart from its neighbours.
-    drifts = means - neighbours_mean(means)
-    found = []
-    for pool, drift in zip(pools, drifts, strict=True):
-        widths = pool.std(0) + 1e-9
-        usual = _root_mean_square(widths)
-        narrow = 1 - widths / usual
-        skew = np.tanh((((pool - pool.mean(0)) / widths) ** 3).mean(0))
-        apart = np.tanh(drift / _root_mean_square(drift))
-        side = np.sign(pool).mean(0)
-        # Offline, candidates crowd up to zero from one side and do not cross it.
-        nearness = np.exp(-2 * np.abs(pool) / usual)
-        edge = (np.sign(pool) * nearness).sum(0) / (1 + nearness.sum(0))
-        wall = nearness.max(0) ** 1.5 * side**3
-        trust = np.sqrt(len(pool) / (len(pool) + 8))
-        found.append(trust * np.array([narrow, skew, apart, side, edge, wall]))
-    return np.stack(found, 1)
+    widths = np.array([pool.std(0) for pool in pools]) + 1e-9
+    usual = _root_mean_square(widths)
+    narrow = -np.log(widths / usual + 0.1)
+    # In a pool of few distinct meanings, many random directions are narrow too.
+    trust = 1 / (narrow.var(1, keepdims=True) + 0.01)
+    skew, side, edge = np.stack([_shape(*each) for each in zip(pools, usual, strict=True)], 1)
+    # Where the rows change from one sentence to the next, a pool stands apart from the others.
+    apart, gap = (np.tanh(each / _root_mean_square(each)) for each in (means - means.mean(0), means - own))
+    lowest, highest = (np.array([extreme(pool, 0) for pool in pools]) for extreme in (np.min, np.max))
+    outside = (own < lowest) * 1.0 - (own > highest)
+    # Offline, candidates crowd up to zero from one side and do not cross it.
+    above, below = ((near > 0) * np.exp(-np.abs(near) / usual) for near in (lowest, -highest))
+    signed = np.array([skew, side, edge, apart, gap, outside, side - np.sign(own)])
+    narrow *= trust / trust.mean()
+    return np.array([[narrow, below, above, *-signed], [narrow, above, below, *signed]])
 
 
-def _root_mean_square(values: Floats) -> float:
-    return float(np.sqrt(np.square(values).mean())) + 1e-12
+def _shape(pool: Floats, usual: Floats) -> Floats:
+    """Along each axis: the skewness, the lean to one side of zero, and that lean close to zero."""
+    standard = (pool - pool.mean(0)) / (pool.std(0) + 1e-9)
+    signs, nearness = np.sign(pool), np.exp(-2 * np.abs(pool) / usual)
+    return np.array([np.tanh((standard**2 * standard).mean(0)), signs.mean(0), (signs * nearness).mean(0)])
+
+
+def _normal_scores(own: Floats, others: Floats) -> Floats:
+    """Each value's rank among its `others`, as a quantile of the standard normal distribution."""
+    ranks = (others < own[..., None]).sum(-1) + (others == own[..., None]).sum(-1) / 2
+    scores = np.vectorize(NormalDist().inv_cdf)((ranks + 0.5) / (others.shape[-1] + 1))
+    # Ranks end at about 3. What lies beyond all others counts at half its distance, for a long tail's sake.
+    beyond = (own - others.max(-1)) / (others.std(-1) + 1e-6)
+    return np.asarray(scores + beyond.clip(0) / 2)
+
+
+def _root_mean_square(values: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.square(values).mean(-1, keepdims=True)) + 1e-9)
