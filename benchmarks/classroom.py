@@ -12,9 +12,8 @@ from collections import Counter
 from pathlib import Path
 
 from auditor import Auditor, Key
-from auditor.cli.scan import DECOYS
 from auditor.documents import Document, from_text, read
-from auditor.evidence import Report
+from auditor.evidence import DECOYS, Report, staging
 from auditor.private import cache_folder
 from auditor.sentences import split
 from benchmarks import data, office
@@ -114,7 +113,7 @@ def stage_seconds(path, scratch):
     testing, examinations = timed(lambda: list(auditor.examine(items)))
 
     def write_report():
-        with Report(Path(scratch, "stages"), auditor, inputs=[path]) as report:
+        with staging.saved(Report(auditor), Path(scratch, "stages")) as report:
             for examination in examinations:
                 report.add(examination)
 

@@ -1,21 +1,23 @@
-"""`auditor verify`: check an evidence folder, and recompute its findings."""
+"""`auditor verify`: check an evidence folder or a receipt."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
 
 from auditor.cli.options import FILE, load_keys
-from auditor.evidence.folder import Evidence, well_formed
-from auditor.evidence.recompute import P_VALUE_FACTOR, PASSAGE_OVERLAP, Comparison
-from auditor.evidence.signing import load_public_key
-from auditor.finding import counted
+from auditor.documents import read
+from auditor.evidence import load_public_key, verify, verify_receipt
+from auditor.evidence.folder import Folder
 from auditor.outputs import terminal_text
 
+PATH = click.Path(exists=True, path_type=Path)
 
-@click.command("verify", short_help="Check an evidence folder.")
-@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=click.Path(exists=True, allow_dash=True))
+
+@click.command("verify", short_help="Check an evidence folder or a receipt.")
+@click.argument("evidence", metavar="DIR|RECEIPT", type=PATH)
+@click.argument("paths", metavar="[INPUT]...", nargs=-1, type=click.Path(exists=True, allow_dash=True))
 @click.option(
     "--public-key", type=FILE, help="The signer's Ed25519 public key, from a source that you trust."
 )
@@ -23,46 +25,25 @@ from auditor.outputs import terminal_text
     "--key",
     "keys",
     multiple=True,
-    type=click.Path(exists=True, path_type=Path),
+    type=PATH,
     help="Recompute the findings from the INPUTs. Give every key that the scan had.",
 )
-def command(folder: Path, inputs: tuple[str, ...], public_key: Path | None, keys: tuple[Path, ...]) -> None:
-    """Check a report's folder, or one document's, for changed, missing and added files.
+def command(evidence: Path, paths: tuple[str, ...], public_key: Path | None, keys: tuple[Path, ...]) -> None:
+    """Check a report's folder, or one document's, for changed, missing and added files; or check a receipt.
 
     With INPUTs, also check that they are the documents that were tested. Exit status 1 means a mismatch.
     """
-    if keys and not inputs:
-        raise click.UsageError("To recompute, name the inputs too: auditor verify DIR INPUT... --key KEY")
-    trusted, loaded = load_public_key(public_key) if public_key else None, load_keys(keys)
-    evidence = Evidence.open(folder)
-    with well_formed(folder):
-        manifest = evidence.manifest
-        problems = evidence.mismatches(trusted)
-        passed = [f"Files: {len(manifest['files']):,}, as in the manifest of {manifest['time']}."]
-        warnings = [f"Warning: {message}" for message in manifest["warnings"]]
-        total = len(manifest["documents"])
-    if trusted:
-        passed.append("Signature: made with the public key given.")
-    elif manifest["signer"]:
-        passed.append("Signature: present, but anyone can sign. Give the signer's key with --public-key.")
+    if keys and not (paths and evidence.is_dir()):
+        raise click.UsageError(
+            "To recompute, name a folder and its inputs: auditor verify DIR INPUT... --key KEY"
+        )
+    trusted = load_public_key(public_key.read_bytes(), str(public_key)) if public_key else None
+    inputs = partial(read, paths) if paths else None
+    if evidence.is_dir():
+        outcome = verify(Folder(evidence), public_key=trusted, inputs=inputs, keys=load_keys(keys))
     else:
-        passed.append("Signature: none. Whoever changed a file could have changed the manifest too.")
-    if inputs and not problems:
-        comparison = Comparison(evidence, loaded)
-        problems = comparison.mismatches(inputs)
-        documents = counted(comparison.documents, "document")
-        passed.append(f"Inputs: {documents} found.")
-        if errors := total - comparison.documents:
-            passed.append(f"Not compared: {counted(errors, 'document')} with the verdict error.")
-        if keys:
-            passed.append(
-                f"Findings: {documents} recomputed. Verdicts are the same; each flag's p-value agrees"
-                f" within a factor of {P_VALUE_FACTOR}, and its passages by at least {PASSAGE_OVERLAP:.0%}."
-            )
-    if problems:
-        lines = [*problems, f"{folder}: NOT VERIFIED"]
-    else:
-        standing = "consistent and authenticated" if trusted else "consistent, not authenticated"
-        lines = [f"Manifest SHA-256: {evidence.sha256}", *passed, *warnings, f"{folder}: {standing}"]
+        outcome = verify_receipt(evidence.read_bytes(), public_key=trusted, inputs=inputs)
+    warnings = [f"Warning: {message}" for message in outcome.warnings]
+    lines = [*outcome.passed, *warnings, *outcome.problems, f"{evidence}: {outcome.conclusion}"]
     click.echo("\n".join(map(terminal_text, lines)).encode())
-    sys.exit(1 if problems else 0)
+    sys.exit(0 if outcome.ok else 1)

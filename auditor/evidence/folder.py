@@ -1,69 +1,31 @@
-"""Opens an evidence folder, and checks its files and signature against its manifest."""
+"""A folder on disk, as the mapping of paths to contents that `verify` takes."""
 
-import hashlib
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Self
-
-from auditor.errors import AuditorError, UsageError
-from auditor.evidence import signing
-from auditor.evidence.manifest import ENVELOPE, FORMAT, FORMAT_VERSION, MANIFEST, hash_folder
 
 
-@dataclass(frozen=True)
-class Evidence:
-    folder: Path
-    content: bytes  # of the manifest
-    manifest: dict[str, Any]
+class Folder(Mapping[str, bytes]):
+    """It is listed once, so no path that a manifest names is ever opened unless the folder holds it."""
 
-    @classmethod
-    def open(cls, folder: Path) -> Self:
-        if not (folder / MANIFEST).is_file():
-            raise AuditorError(f"{folder} has no {MANIFEST}, so it is not a complete evidence folder.")
-        content = (folder / MANIFEST).read_bytes()
-        with well_formed(folder):
-            manifest = json.loads(content)
-            if manifest["format"] != FORMAT:
-                raise ValueError
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise UsageError(f"{folder} was written by a newer release. Upgrade pmark-auditor.")
-        return cls(folder, content, manifest)
+    def __init__(self, root: Path) -> None:
+        # Some file systems of macOS store names decomposed.
+        self._paths = {
+            unicodedata.normalize("NFC", path.relative_to(root).as_posix()): path
+            for path in root.rglob("*")
+            if path.is_symlink() or not path.is_dir()
+        }
 
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
+    def __getitem__(self, name: str) -> bytes:
+        """A link is not followed, and a pipe is not read: both count as empty."""
+        path = self._paths[name]
+        return path.read_bytes() if path.is_file() and not path.is_symlink() else b""
 
-    def mismatches(self, public_key: str | None = None) -> list[str]:
-        """Only a `public_key` from outside the folder authenticates it."""
-        # The folder is listed and compared, so no path that a manifest names is ever opened.
-        found, listed, signer = hash_folder(self.folder), self.manifest["files"], self.manifest["signer"]
-        del found[MANIFEST]
-        problems = []
-        if not signer:
-            problems += ["The folder is not signed."] if public_key else []
-        elif not found.pop(ENVELOPE, None):
-            problems.append(f"Missing: {ENVELOPE}")
-        elif not signing.signs((self.folder / ENVELOPE).read_bytes(), self.content, signer):
-            problems.append(f"Changed: {MANIFEST} or {ENVELOPE}. The signature does not fit.")
-        elif public_key and public_key != signer:
-            problems.append("The folder was signed with another key than the one given.")
-        for name in sorted(found.keys() | listed.keys()):
-            if name not in found:
-                problems.append(f"Missing: {name}")
-            elif name not in listed:
-                problems.append(f"Added: {name}")
-            elif not found[name] or found[name] != listed[name]:
-                problems.append(f"Changed: {name}")
-        return problems
+    def __contains__(self, name: object) -> bool:
+        return name in self._paths
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
 
-@contextmanager
-def well_formed(folder: Path) -> Iterator[None]:
-    """Around code that reads a manifest's fields, which anyone may have edited."""
-    try:
-        yield
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        raise AuditorError(f"The manifest of {folder} is damaged, or is not one of ours.") from None
+    def __len__(self) -> int:
+        return len(self._paths)

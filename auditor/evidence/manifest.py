@@ -4,65 +4,47 @@ import hashlib
 import json
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from auditor.documents import Document, input_files
+from auditor.documents import Document
+from auditor.evidence.signing import Signer
 from auditor.examination import Examination
-from auditor.finding import Note, Verdict
+from auditor.finding import Note
 from auditor.outputs.figures import power_of_ten
+from auditor.pages.document import marked_spans
+from auditor.pages.names import own_name
 from auditor.resampling import Pools, Sampling
 from auditor.version import __version__
 
-if TYPE_CHECKING:
-    from auditor.evidence.signing import Signer
-
 FORMAT = "pmark-auditor evidence"
 FORMAT_VERSION = 1
+PAYLOAD_TYPE = "application/vnd.pmark-auditor.manifest+json"
 MANIFEST = "manifest.json"
 ENVELOPE = "manifest.dsse.json"
 FINDINGS = "findings.jsonl"
 CANDIDATES = "candidates.json"
 
 
-def seal(folder: Path, fields: dict[str, Any], signer: "Signer | None") -> None:
-    """Write the manifest of all that is in `folder`. Nothing may be added afterwards."""
+def sealed(
+    fields: dict[str, Any], hashes: Mapping[str, str], signer: Signer | None
+) -> Iterator[tuple[str, bytes]]:
+    """The files that complete a folder, whose other files have these `hashes`."""
     head = {"format": FORMAT, "format_version": FORMAT_VERSION, "signer": signer and signer.public_key}
-    content = json.dumps(head | fields | {"files": hash_folder(folder)}, indent=1).encode() + b"\n"
+    content = _json(head | fields | {"files": dict(sorted(hashes.items()))})
     if signer:
-        (folder / ENVELOPE).write_bytes(signer.envelope(content))
-    (folder / MANIFEST).write_bytes(content)
+        yield ENVELOPE, _json(signer.envelope(PAYLOAD_TYPE, content))
+    yield MANIFEST, content
 
 
-def hash_folder(folder: Path) -> dict[str, str | None]:
-    """Relative path -> SHA-256. A link is not followed, and has none."""
-    return {
-        path.relative_to(folder).as_posix(): None if path.is_symlink() else hash_file(path)
-        for path in sorted(folder.rglob("*"))
-        if path.is_symlink() or not path.is_dir()
-    }
-
-
-def hash_inputs(paths: Sequence[str | Path]) -> list[dict[str, str | None]]:
-    return [{"path": str(path), "sha256": hash_file(path)} for path in input_files(paths)]
-
-
-def hash_file(path: Path) -> str | None:
-    """None for what cannot be read, and for a pipe, which reading would use up."""
-    try:
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def hash_text(document: Document) -> str:
-    return hashlib.sha256(document.text.encode(errors="surrogatepass")).hexdigest()
+    return sha256(document.text.encode(errors="surrogatepass"))
 
 
 def software() -> dict[str, Any]:
@@ -72,7 +54,7 @@ def software() -> dict[str, Any]:
     for ours in metadata.distributions(name="pmark-auditor"):
         for requirement in ours.requires or ():
             # The other extras have no part in a finding.
-            if "extra" not in requirement or re.search("parquet|tokens", requirement):
+            if "extra" not in requirement or re.search("ocr|parquet|tokens", requirement):
                 name = re.split(r"[^\w.-]", requirement)[0]
                 with suppress(metadata.PackageNotFoundError):
                     libraries[name] = metadata.version(name)
@@ -87,16 +69,22 @@ def software() -> dict[str, Any]:
 def shareable_record(examination: Examination, holm: float | None) -> dict[str, Any]:
     """A document's result, no more exact than on its page."""
     finding, source, prose = examination.finding, examination.source, examination.prose
-    detected = finding.verdict is Verdict.DETECTED
+    detections = [
+        {"key": detection.key, "p_value_at_most": power_of_ten(detection.p_value), "passages": spans}
+        for detection, spans in zip(finding.detections, marked_spans(examination), strict=True)
+    ]
     return {
-        "id": finding.id,
+        "id": own_name(finding.id, source),
+        "submitter": source and source.submitter,
+        "members": finding.members,
         "sha256": (source and source.sha256) or None,
         "text_sha256": prose and hash_text(prose.document),
         "verdict": finding.verdict.value,
-        "key": finding.key if detected else None,
-        "p_value_at_most": power_of_ten(finding.p_value) if detected and finding.p_value else None,
-        "holm_p_value_at_most": power_of_ten(holm) if detected and holm else None,
-        "passages": [[passage.start, passage.end] for passage in finding.passages],
+        "key": finding.key if detections else None,
+        "p_value_at_most": power_of_ten(finding.p_value) if detections and finding.p_value else None,
+        "holm_p_value_at_most": power_of_ten(holm) if detections and holm else None,
+        "passages": sorted(span for spans in marked_spans(examination) for span in spans),
+        "detections": detections,
     }
 
 
@@ -116,3 +104,7 @@ def load_candidates(content: bytes) -> tuple[str | None, list[Pools]]:
         )
         for each in stored["pools"]
     ]
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, indent=1).encode() + b"\n"

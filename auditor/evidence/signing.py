@@ -2,9 +2,9 @@
 
 import base64
 import hashlib
-import json
 import os
 from pathlib import Path
+from typing import Any
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
@@ -12,13 +12,15 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from auditor.errors import UsageError
 
-PAYLOAD_TYPE = "application/vnd.pmark-auditor.manifest+json"
 PASSPHRASE = "AUDITOR_SIGNING_PASSPHRASE"
 
 
 class Signer:
     def __init__(self, path: Path) -> None:
-        content = _read(path)
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
         ssh = b"OPENSSH PRIVATE KEY" in content
         load = serialization.load_ssh_private_key if ssh else serialization.load_pem_private_key
         try:
@@ -33,20 +35,19 @@ class Signer:
         self._key = key
         self.public_key = key.public_key().public_bytes_raw().hex()
 
-    def envelope(self, payload: bytes) -> bytes:
-        signature = self._key.sign(pre_authentication(PAYLOAD_TYPE, payload))
+    def envelope(self, payload_type: str, payload: bytes) -> dict[str, Any]:
+        """As JSON values."""
+        signature = self._key.sign(pre_authentication(payload_type, payload))
         keyid = hashlib.sha256(bytes.fromhex(self.public_key)).hexdigest()
-        envelope = {
-            "payloadType": PAYLOAD_TYPE,
+        return {
+            "payloadType": payload_type,
             "payload": base64.b64encode(payload).decode(),
             "signatures": [{"keyid": keyid, "sig": base64.b64encode(signature).decode()}],
         }
-        return json.dumps(envelope, indent=1).encode() + b"\n"
 
 
-def load_public_key(path: Path) -> str:
-    """The key's 32 bytes, in hexadecimal."""
-    content = _read(path)
+def load_public_key(content: bytes, name: str) -> str:
+    """The key's 32 bytes, in hexadecimal. `name` is its file's."""
     load = (
         serialization.load_ssh_public_key
         if content.startswith(b"ssh-")
@@ -58,22 +59,26 @@ def load_public_key(path: Path) -> str:
         key = None
     if not isinstance(key, Ed25519PublicKey):
         raise UsageError(
-            f"{path} is not an Ed25519 public key. The signer makes it with"
+            f"{name} is not an Ed25519 public key. The signer makes it with"
             " `openssl pkey -in signing.pem -pubout -out signing.pub`."
         )
     return key.public_bytes_raw().hex()
 
 
-def signs(envelope: bytes, payload: bytes, public_key: str) -> bool:
-    """Whether the envelope holds exactly this payload, with a signature by this key."""
+def payload_of(envelope: Any) -> bytes:
+    """Nothing vouches for it until `signs` has."""
+    return _decode(envelope["payload"])
+
+
+def signs(envelope: Any, payload_type: str, payload: bytes, public_key: str) -> bool:
+    """Whether the envelope, as JSON values, holds exactly this payload, with a signature by this key."""
     try:
-        fields = json.loads(envelope)
-        if fields["payloadType"] != PAYLOAD_TYPE or _decode(fields["payload"]) != payload:
+        if envelope["payloadType"] != payload_type or payload_of(envelope) != payload:
             return False
         key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
-        message = pre_authentication(PAYLOAD_TYPE, payload)
-        return any(_valid(key, _decode(signature["sig"]), message) for signature in fields["signatures"])
-    except (KeyError, TypeError, ValueError, RecursionError):
+        message = pre_authentication(payload_type, payload)
+        return any(_valid(key, _decode(signature["sig"]), message) for signature in envelope["signatures"])
+    except (AttributeError, KeyError, TypeError, ValueError):
         return False
 
 
@@ -91,12 +96,5 @@ def _valid(key: Ed25519PublicKey, signature: bytes, message: bytes) -> bool:
 
 
 def _decode(text: str) -> bytes:
-    # A verifier must accept both the standard and the URL-safe alphabet, as this call does.
-    return base64.b64decode(text, altchars=b"-_")
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    # A verifier must accept both the standard and the URL-safe alphabet.
+    return base64.b64decode(text.replace("-", "+").replace("_", "/"))

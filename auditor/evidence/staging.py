@@ -1,17 +1,41 @@
-"""Folders that appear whole or not at all."""
+"""Saves a report to folders that appear whole or not at all."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from auditor.errors import AuditorError, UsageError
+from auditor.evidence.report import Report
 
 
 @contextmanager
-def staged(folder: Path) -> Iterator[Path]:
+def saved(report: Report, folder: Path | None, examiner: Path | None = None) -> Iterator[Report]:
+    """Refuses unfit folders at once, and writes what the block has added to the report if it ends well."""
+    if folder and examiner:
+        first, second = folder.resolve(), examiner.resolve()
+        if first.is_relative_to(second) or second.is_relative_to(first):
+            raise UsageError("The examiner's view is secret. Give it a folder apart from the report's.")
+    with ExitStack() as stack:
+        stack.enter_context(report)
+        wanted = [(folder, report.files()), (examiner, report.secret_files())]
+        drafts = [(stack.enter_context(_staged(target)), files) for target, files in wanted if target]
+        # The drafts stay empty until the end, as they may lie in a folder that is being scanned.
+        yield report
+        for draft, files in drafts:
+            _write(draft, files)
+
+
+def _write(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, content in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+@contextmanager
+def _staged(folder: Path) -> Iterator[Path]:
     """A draft that only its owner can read, which becomes `folder` if the block ends well."""
     target = folder.resolve()
     try:

@@ -16,6 +16,7 @@ from typing import Any
 
 from auditor.audit import Auditor
 from auditor.documents import Document, Ignored, Item, ReadOptions, read
+from auditor.documents.prompts import prompted
 from auditor.errors import AuditorError, UsageError
 from auditor.examination import Examination
 from auditor.keys import Key
@@ -24,7 +25,7 @@ try:
     import ray
     import ray.data
 except ImportError:
-    raise UsageError("--ray needs an extra: pip install 'pmark-auditor[ray]'.") from None
+    raise UsageError('--ray needs an extra: pip install ".[ray]" in a clone.') from None
 
 BATCH_CHARACTERS = 50_000  # two seconds of one core: little to redo when a worker dies
 _ITEM_CHARACTERS = 100  # so that empty records fill a batch too
@@ -53,7 +54,11 @@ def connected(address: str) -> Iterator[None]:
 
 
 def examine(
-    paths: Sequence[str], keys: Sequence[Key], settings: Mapping[str, Any], skip: int = 0
+    paths: Sequence[str],
+    keys: Sequence[Key],
+    settings: Mapping[str, Any],
+    skip: int = 0,
+    prompt: str | None = None,
 ) -> Iterator[Examination | Ignored]:
     """The results of `Auditor(keys, **settings)` after the first `skip`, in order, with findings only."""
     threads, gpus = settings.get("workers") or 1, int(settings.get("device") == "cuda")
@@ -62,7 +67,7 @@ def examine(
         ray.data.from_items([0])  # the workers take every CPU, so nothing else may ask for one
         .map_batches(
             _batches,
-            fn_args=(os.getcwd(), paths, settings.get("reading") or ReadOptions(), skip),  # noqa: PTH109
+            fn_args=(os.getcwd(), paths, settings.get("reading") or ReadOptions(), skip, prompt),  # noqa: PTH109
             num_cpus=0,
             label_selector={"ray.io/node-id": ray.get_runtime_context().get_node_id()},
         )
@@ -106,11 +111,13 @@ def _room(threads: int, gpus: int) -> int:
     return int(room)
 
 
-def _batches(_: object, folder: str, paths: Sequence[str], reading: ReadOptions, skip: int) -> Iterator[Rows]:
+def _batches(
+    _: object, folder: str, paths: Sequence[str], reading: ReadOptions, skip: int, prompt: str | None
+) -> Iterator[Rows]:
     os.chdir(folder)  # ids are the paths as the user gave them
     batch: list[Item] = []
     size = 0
-    for item in islice(read(paths, reading), skip, None):
+    for item in islice(prompted(read(paths, reading), prompt), skip, None):
         batch.append(item)
         size += _ITEM_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
         if size >= BATCH_CHARACTERS:

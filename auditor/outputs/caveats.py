@@ -1,10 +1,12 @@
-"""What weakens a flag. Every output asks here."""
+"""Which of a finding's notes an output must show, and where."""
 
-from auditor.finding import Finding, Note
+from auditor.finding import Finding
 
 KEY_WARNINGS = ("public_key", "guessable_pivots")
+# How little a miss may show.
+MISSES = ("miss_rate", "short_text")
 # Most documents have these notes. Pages and data keep them, and overviews would drown in them.
-ROUTINE = ("not_prose", "running_heads", "wrapped_lines", "list_items", "ignored_text")
+ROUTINE = ("citations", "ignored_text", "list_items", "markup", "miss_rate", "running_heads", "wrapped_lines")
 
 
 def key_warnings(finding: Finding) -> list[str]:
@@ -12,11 +14,6 @@ def key_warnings(finding: Finding) -> list[str]:
     return [note.message for note in finding.notes if note.code in KEY_WARNINGS]
 
 
-def unusual_notes(finding: Finding) -> list[Note]:
-    """What an overview says of this one document."""
-    return [note for note in finding.notes if note.code not in KEY_WARNINGS + ROUTINE]
-
-
-def within_chance(holm: float | None, alpha: float) -> bool:
-    """Whether a flag fails the threshold once the size of its batch is allowed for."""
-    return holm is not None and holm > alpha
+def unusual_notes(finding: Finding) -> list[str]:
+    """What an overview says of this one document, such as that a part of it went unread."""
+    return [note.message for note in finding.notes if note.code not in KEY_WARNINGS + ROUTINE]

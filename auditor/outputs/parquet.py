@@ -3,15 +3,15 @@
 import json
 from typing import Any, BinaryIO
 
-from auditor.documents import Ignored
 from auditor.errors import UsageError
 from auditor.examination import Examination
+from auditor.outputs.protocol import Printer, Result
 
 try:
     import pyarrow as pa
     import pyarrow.parquet as pq
 except ImportError:
-    raise UsageError("Parquet needs an extra: pip install 'pmark-auditor[parquet]'.") from None
+    raise UsageError('Parquet needs an extra: pip install ".[parquet]" in a clone.') from None
 
 _TEXT, _COUNT, _REAL = pa.string(), pa.int64(), pa.float64()
 _PASSAGE = {"start": _COUNT, "end": _COUNT, "text": _TEXT, "page": _COUNT, "member": _TEXT, "key": _TEXT}
@@ -42,28 +42,27 @@ SCHEMA = pa.schema(
 _ROW_GROUP = 10_000
 
 
-class Parquet:
-    """A Printer. `writer` must be closed before the stream is, even when the run fails."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self.writer = pq.ParquetWriter(stream, SCHEMA)
+class Parquet(Printer):
+    def __init__(self, stream: BinaryIO, *, endless: bool = False) -> None:
+        super().__init__(stream, endless=endless)
+        self._writer = pq.ParquetWriter(stream, SCHEMA)
         self._rows: list[dict[str, Any]] = []
 
-    def add(self, item: Examination | Ignored) -> None:
-        if isinstance(item, Examination):
-            self._rows.append(
-                _encodable(item.finding.to_dict()) | {"fields": json.dumps(item.finding.fields)}
-            )
+    def add(self, result: Result) -> None:
+        if isinstance(result, Examination):
+            finding = result.finding
+            self._rows.append(_encodable(finding.to_dict()) | {"fields": json.dumps(finding.fields)})
         if len(self._rows) == _ROW_GROUP:
             self._write()
 
-    def close(self) -> None:
-        self._write()
-        self.writer.close()
+    def _end(self, complete: bool) -> None:
+        with self._writer:
+            if complete:
+                self._write()
 
     def _write(self) -> None:
         if self._rows:
-            self.writer.write_table(pa.Table.from_pylist(self._rows, SCHEMA))
+            self._writer.write_table(pa.Table.from_pylist(self._rows, SCHEMA))
         self._rows = []
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -15,8 +14,18 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 
-def render(template: str, **values: object) -> Iterator[str]:
-    return _environment().get_template(template).generate(values)
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def stylesheet() -> str:
+    """The one that every page holds."""
+    return render("style.css")
+
+
+def script_hashes() -> list[str]:
+    """Of every script in any page, as a Content-Security-Policy names them, without the quotes."""
+    return [_source_hash(render("index.js"))]
 
 
 @cache
@@ -37,7 +46,6 @@ def _environment() -> "Environment":
         counted=counted,
         exponent=figures.exponent,
         odds=figures.odds,
-        power_of_ten=figures.power_of_ten,
         rounded_up=figures.rounded_up,
         source_hash=_source_hash,
     )

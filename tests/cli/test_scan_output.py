@@ -127,6 +127,29 @@ def test_resume_refuses_findings_that_were_edited(scan, interrupted, tmp_path):
     assert "have been edited" in scan("--output", out, "--resume").stderr
 
 
+def test_resume_refuses_an_edited_verdict(scan, interrupted, tmp_path):
+    interrupted("--output", out := tmp_path / "out.jsonl")
+    out.write_bytes(out.read_bytes().replace(b'"detected"', b'"not_detected"'))
+    assert "have been edited" in scan("--output", out, "--resume").stderr
+
+
+@pytest.mark.parametrize("content", [b"", b'{"mine": 1}\n'])
+@pytest.mark.parametrize(("ending", "status"), [("partial", 3), ("lock", 3), ("resume", 2), ("findings", 2)])
+def test_a_file_beside_the_output_is_left_alone(scan, tmp_path, ending, status, content):
+    (other := tmp_path / f"o.csv.{ending}").write_bytes(content)
+    assert (scan("--output", tmp_path / "o.csv").exit_code, other.read_bytes()) == (status, content)
+
+
+def test_groups_resume_and_fill_parquet(scan, interrupted, tmp_path):
+    records = ({"account": f"a{n % 6}", "text": " ".join(tiny.unmarked(3, n))} for n in range(18))
+    (source := tmp_path / "accounts.jsonl").write_text("\n".join(map(json.dumps, records)), "utf-8")
+    options = ("--group-by", "account", "--output", tmp_path / "out.parquet", "--resume")
+    interrupted(*options, source=source)
+    assert "Resuming after 4 not_detected" in scan(*options, source=source).stderr
+    table = pq.read_table(tmp_path / "out.parquet").to_pydict()
+    assert (table["id"], table["members"]) == ([f"a{n}" for n in range(6)], [3] * 6)
+
+
 def test_no_file_is_overwritten(scan, posts, tmp_path):
     (other := tmp_path / "other.jsonl").write_bytes(b"precious\n")
     scan("--output", done := tmp_path / "done.jsonl")
@@ -136,13 +159,19 @@ def test_no_file_is_overwritten(scan, posts, tmp_path):
 
 
 def test_two_runs_never_share_an_output(scan, tmp_path):
-    with FileLock(tmp_path / "out.jsonl.lock"):
+    with FileLock(tmp_path / ".out.jsonl.pmark-auditor-lock"):
         assert "Another run" in scan("--output", tmp_path / "out.jsonl", "--resume").stderr
 
 
 @pytest.mark.parametrize(
     "options",
-    [["--resume"], ["--format", "parquet"], ["--ray", "auto", "--report", "r"], ["--ray", "auto", "-"]],
+    [
+        ["--resume"],
+        ["--case", "17"],
+        ["--format", "parquet"],
+        ["--ray", "auto", "--report", "r"],
+        ["--ray", "auto", "-"],
+    ],
 )
 def test_options_that_do_not_go_together_are_a_wrong_call(scan, options):
     assert scan(*options).exit_code == 2

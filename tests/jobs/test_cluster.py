@@ -9,6 +9,8 @@ from functools import partial
 import pytest
 
 from auditor import Auditor, UsageError
+from auditor.documents import ReadOptions, read
+from auditor.documents.prompts import prompted
 from auditor.encoder import DEFAULT_ENCODER, identify
 from benchmarks.cluster import local_cluster
 from benchmarks.interfaces import same
@@ -73,6 +75,25 @@ def test_results_equal_one_process_though_a_worker_is_killed_midway(
     nodes = [load.name.split()[0] for load in loads.iterdir()]
     assert len(set(nodes)) == 2
     assert len(nodes) <= 4, "a worker loads its model once"
+
+
+def test_groups_kept_fields_and_the_prompt_reach_the_workers(address, tiny_key, tmp_path):
+    from auditor.jobs import cluster
+
+    records = [
+        {"text": " ".join(tiny.marked(tiny_key, 4, n)), "account": n % 2 or None, "n": n} for n in range(6)
+    ]
+    (path := tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
+    reading = ReadOptions(group_by="account", keep_fields=("n",))
+    settings = {"encoders": lambda _: tiny.TinyEncoder(), "reading": reading, "alpha": 0.01}
+    with cluster.connected(address):
+        results = list(cluster.examine([str(path)], [tiny_key], settings, prompt="Write a post."))
+    auditor = Auditor([tiny_key], **settings)
+    expected = auditor.examine(prompted(read([path], reading), "Write a post."))
+    findings = [result.finding for result in results]
+    assert findings == [each.finding for each in expected]
+    assert findings != list(auditor.scan(path)), "the prompt makes a difference"
+    assert (findings[0].fields, findings[1].members) == ({"n": 0}, 3)
 
 
 def test_the_command_runs_the_real_encoder_from_parquet_to_parquet(address, tmp_path):

@@ -5,6 +5,7 @@ import subprocess
 import tracemalloc
 import unicodedata
 import zipfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -12,24 +13,26 @@ from hypothesis import strategies as st
 
 from auditor.documents import Ignored, Source
 from auditor.examination import Examination
-from auditor.finding import Finding, Note, Passage, Verdict
-from auditor.outputs import FORMATS, printer
+from auditor.finding import Detection, Finding, Note, Passage, Verdict
+from auditor.outputs import printer
 
+FORMATS = ["text", "jsonl", "csv"]
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(1)", " =1+1", "＝1+1"]
 
 
 def result(id="essay", p=0.5, submitter=None, **fields):
     verdict = Verdict.ERROR if p is None else Verdict.DETECTED if p <= 1e-4 else Verdict.NOT_DETECTED
+    if verdict is Verdict.DETECTED:
+        fields.setdefault("detections", (Detection("ab12", fields.get("key_name"), "pmark", p),))
     return Examination(
         Finding(id=id, verdict=verdict, p_value=p, alpha=1e-4, **fields), Source("", "", submitter)
     )
 
 
-def printed(form, results):
-    output = printer(form, stream := io.BytesIO())
-    for each in results:
-        output.add(each)
-    output.close()
+def printed(form, results, **options):
+    with printer(form, stream := io.BytesIO(), **options) as output:
+        for each in results:
+            output.add(each)
     return stream.getvalue()
 
 
@@ -39,8 +42,8 @@ def roster(results):
 
 @pytest.mark.parametrize("form", ["text", "jsonl"])
 def test_a_finding_is_flushed_at_once(form, tmp_path):
-    with (tmp_path / "out").open("wb") as stream:
-        printer(form, stream).add(result("first"))
+    with (tmp_path / "out").open("wb") as stream, printer(form, stream) as output:
+        output.add(result("first"))
         assert b"first" in (tmp_path / "out").read_bytes()
 
 
@@ -56,8 +59,8 @@ def test_the_table_gives_a_key_warning_first_and_last_only():
 
 
 def test_the_table_keeps_unusual_notes_and_drops_routine_ones():
-    table = printed("text", [result(notes=(Note("not_prose", "Routine."), Note("short_text", "Short.")))])
-    assert (b"Routine." in table, b"Note: Short." in table) == (False, True)
+    table = printed("text", [result(notes=(Note("miss_rate", "Routine."), Note("unread", "Unread.")))])
+    assert (b"Routine." in table, b"Note: Unread." in table) == (False, True)
 
 
 def test_the_table_accounts_for_everything():
@@ -67,7 +70,7 @@ def test_the_table_accounts_for_everything():
     ).decode()
     for part in ("1.3e-9", "a (Student 01)", 'Page 3: "Some words"', "No text.", "._c (litter)"):
         assert part in table
-    assert "2 documents: 1 detected, 1 error." in table
+    assert "2 documents: 1 detected, 1 error, 1 ignored." in table
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -77,6 +80,72 @@ def test_no_control_character_of_a_user_is_printed(form, text):
     each = result(text, 1e-9, text, reason=text, key_name=text, passages=(Passage(0, 1, text),))
     output = printed(form, [each, Ignored(text, text)]).decode().replace("\r\n", "\n").replace("\n", "")
     assert not [c for c in output if unicodedata.category(c) in ("Cc", "Zl") or c == "\u202e"]
+
+
+def labels(table):
+    return [line.split("  ")[0] for line in table.decode().splitlines() if line.endswith(".txt")]
+
+
+def test_the_table_calls_a_flag_what_the_report_calls_it():
+    table = printed("text", [result("a.txt"), result("b.txt", 9e-5), result("c.txt", 1e-9), result("d.txt")])
+    assert labels(table) == ["not_detected", "within chance", "DETECTED", "not_detected"]
+    assert b"1 detected, 1 flagged within chance, 2 not_detected." in table
+    assert labels(printed("text", [result("b.txt", 9e-5)])) == ["DETECTED"]
+
+
+def test_an_endless_stream_shows_a_flag_at_once_and_settles_it_at_the_end():
+    with printer("text", stream := io.BytesIO(), endless=True) as output:
+        output.add(result("b.txt", 9e-5))
+        assert labels(stream.getvalue()) == ["flagged"]
+        output.add(result("d.txt"))
+    assert labels(stream.getvalue()) == ["flagged", "not_detected", "within chance"]
+
+
+def test_an_interrupted_table_still_shows_its_flags():
+    with suppress(KeyboardInterrupt), printer("text", stream := io.BytesIO()) as output:
+        output.add(result("c.txt", 1e-9))
+        raise KeyboardInterrupt
+    assert labels(stream.getvalue()) == ["DETECTED"]
+
+
+def test_each_detected_key_is_listed_with_its_own_passages():
+    detections = (Detection("aa", "Old", "pmark", 1e-12), Detection("bb", "New", "vllm", 1e-7))
+    passages = (Passage(0, 5, "First", key="bb"), Passage(9, 15, "Second", key="aa"))
+    both = result(p=1e-12, detections=detections, passages=passages)
+    table = printed("text", [both]).decode()
+    assert (
+        table.index("Key Old") < table.index("Second") < table.index("Key New (vllm)") < table.index("First")
+    )
+    assert roster([both])[0]["detected_keys"] == "Old | New"
+
+
+def test_a_group_names_the_members_with_evidence():
+    passages = tuple(Passage(0, 5, "Words", member=name) for name in ("post 2", "post 2", "post 7"))
+    group = result(
+        "heron", 1e-9, members=20, passages=passages, fields={"url": {"post 1": "a", "post 7": "b"}}
+    )
+    table = printed("text", [group]).decode()
+    assert "A group of 20 documents, with evidence in 2" in table
+    assert 'post 7, characters 0-5: "Words"' in table
+    assert 'url: {"post 7": "b"}' in table
+    (row,) = roster([group])
+    assert (row["members"], row["evidence_in"]) == ("20", "post 2 | post 7")
+
+
+def test_kept_fields_are_printed_and_cannot_run():
+    results = [result(fields={"data.url": "=1+1", "likes": -3}), result(fields={"tags": ["a", 1]})]
+    assert b"data.url: =1+1" in printed("text", results)
+    first, second = roster(results)
+    assert (first["fields.data.url"], first["fields.likes"], second["fields.tags"]) == (
+        "'=1+1",
+        "-3",
+        '["a", 1]',
+    )
+
+
+@pytest.mark.parametrize("form", ["text", "csv"])
+def test_a_hebrew_name_prints_as_it_reads(form):
+    assert "\u200fמטלה.docx" in printed(form, [result("\u202b\u200fמטלה\u202c.docx")]).decode()
 
 
 def test_a_name_cannot_forge_a_row():
@@ -115,10 +184,9 @@ def test_memory_does_not_grow_with_the_batch(form, tmp_path):
     def peak(count):
         with (tmp_path / "out").open("wb") as stream:
             tracemalloc.start()
-            output = printer(form, stream)
-            for number in range(count):
-                output.add(result(f"{number}" + "x" * 1000, 1e-9))
-            output.close()
+            with printer(form, stream) as output:
+                for number in range(count):
+                    output.add(result(f"{number}" + "x" * 1000, 1e-9))
             try:
                 return tracemalloc.get_traced_memory()[1]
             finally:

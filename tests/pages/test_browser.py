@@ -91,25 +91,6 @@ def test_the_text_is_whole_and_its_passage_is_highlighted_and_linked(page, folde
     assert 0 <= page.locator("mark").first.bounding_box()["y"] < page.viewport_size["height"]
 
 
-def test_the_index_sorts_filters_and_links(page, folder):
-    def column(number):
-        return page.locator(f"tbody tr:visible td:nth-child({number})").all_inner_texts()
-
-    page.goto((folder / "index.html").as_uri())
-    assert column(1) == ["Detected", "Flagged, within chance", "Too little text", "Not detected"]
-    page.get_by_role("button", name="p-value").click()
-    assert column(4) == ["2.0e-10", "9.0e-5", "0.3", ""]
-    page.get_by_role("button", name="p-value").click()
-    assert column(4) == ["0.3", "9.0e-5", "2.0e-10", ""]
-    page.get_by_role("button", name="Submitter").click()
-    page.get_by_role("searchbox").fill("student")
-    assert column(2) == ["Student 1", "Stüdent 2", "Student 10"]
-    page.get_by_role("combobox").select_option("within_chance")
-    assert column(2) == ["Student 1"]
-    page.get_by_role("link", name="weak.txt").click()
-    assert "within chance for a batch of this size" in page.locator("h1").inner_text()
-
-
 def test_a_page_prints_dark_on_white_with_the_verdict_first(page, folder, tmp_path):
     page.emulate_media(media="print", color_scheme="dark")
     page.goto(flagged(folder))

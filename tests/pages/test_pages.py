@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from auditor import Auditor
-from auditor.documents import Document, Region, Unreadable
-from auditor.finding import Note, Passage
+from auditor.documents import Document, Region, Unreadable, group_of
+from auditor.finding import Note
 from auditor.keys import Key
-from auditor.pages import annotation, render_page
-from auditor.pages.document import describe_run, document_page
+from auditor.pages import annotation, describe_run, document_page
 from auditor.schemes import Location
 from auditor.sentences import Prose, Sentence
 from tests import tiny
@@ -61,14 +61,75 @@ def test_a_key_warning_comes_before_the_explanation(page, examine, tiny_key, sen
 
 
 def test_a_page_keeps_every_note(page, examine, marked_text):
-    codes = ("public_key", "not_prose", "hidden_text")
+    codes = ("public_key", "list_items", "hidden_text")
     html = page(examine(marked_text, notes=tuple(Note(code, f"Said of {code}.") for code in codes)))
     assert [html.count(f"Said of {code}.") for code in codes] == [1, 1, 1]
 
 
-def test_a_short_miss_says_how_little_it_shows(page, examine):
-    html = page(examine(" ".join(tiny.unmarked(6))))
-    assert html.index("shows little") < html.index("What this means")
+def test_a_miss_says_in_its_verdict_how_often_a_mark_is_missed(page, examine, unmarked_text):
+    html = page(examine(unmarked_text, notes=(Note("miss_rate", "One in five is missed."),)))
+    assert html.count("One in five is missed.") == 1
+    assert html.index("One in five is missed.") < html.index("</section>") < html.index("What this means")
+
+
+def test_a_direction_override_cannot_mirror_the_evidence(page, examine, marked_text):
+    html = page(examine(f"\u202e\u2067{marked_text}", "\u202etxt.exe"))
+    assert ("<mark" in html, "\u202e" in html, "\u2067" in html) == (True, False, False)
+
+
+def test_each_detected_key_has_its_own_highlights(tiny_key, tiny_encoder):
+    keys = [tiny_key, tiny.make_key(seed=1, name="Rotated key")]
+    texts = [tiny.marked(key, count) for key, count in zip(keys, (20, 12), strict=True)]
+    auditor = Auditor(keys, encoders=lambda _: tiny_encoder)
+    (result,) = auditor.examine_batch([Document("essay", "\n\n".join(map(" ".join, texts)))])
+    tree = LexborHTMLParser(document_page(result, describe_run(auditor)))
+    for number, (own, other) in enumerate([texts, texts[::-1]], 1):
+        highlighted = "".join(mark.text() for mark in tree.css(f"mark.key-{number}"))
+        assert (own[5] in highlighted, other[5] in highlighted) == (True, False)
+    assert all(key.name in tree.css_first(".lead").text() for key in keys)
+    assert all(key.fingerprint in tree.css_first(".method").text() for key in keys)
+
+
+def test_members_that_share_an_id_keep_their_own_highlights(page, tiny_auditor, tiny_key):
+    texts = [tiny.unmarked(3), tiny.marked(tiny_key, 14), tiny.unmarked(3, 1)]
+    (result,) = tiny_auditor.examine_batch(
+        [group_of("heron", [Document("post", " ".join(t)) for t in texts])]
+    )
+    tree = LexborHTMLParser(page(result))
+    assert [each.id for each in tree.css(".member:has(mark)")] == ["member-2"]
+    assert [each.id for each in tree.css("details .member")] == ["member-1", "member-3"]
+    assert all(tree.css_first(link.attributes["href"]) for link in tree.css("a"))
+
+
+@pytest.mark.parametrize(
+    ("results", "headline"),
+    [
+        ("EEE", "Nothing could be tested"),
+        ("EU", "None of 1 tested document flagged"),
+        ("MU", "1 of 2 documents flagged"),
+    ],
+)
+def test_the_headline_counts_only_what_was_tested(write_report, tiny_auditor, tiny_key, results, headline):
+    items = {
+        "E": Unreadable("photo.png", "It is damaged."),
+        "M": Document("a", " ".join(tiny.marked(tiny_key, 14))),
+        "U": Document("b", " ".join(tiny.unmarked(14))),
+    }
+    folder = write_report(tiny_auditor.examine_batch([items[each] for each in results]))
+    assert f"<h1>{headline}</h1>" in (folder / "index.html").read_text("utf-8")
+
+
+def test_the_index_gives_the_path_once_and_remarks_in_words(write_report, examine, unmarked_text):
+    note = Note("unread", "Two pictures were not read.")
+    folder = write_report(
+        [examine(unmarked_text, f"/cases/17/{name}", notes=(note,)) for name in ("a", "sub/b")]
+    )
+    tree = LexborHTMLParser((folder / "index.html").read_bytes())
+    assert tree.body.text().count("/cases/17/") == 1
+    assert [each.text() for each in tree.css("tbody a, .remark, .folder")] == [
+        *("a", note.message, "documents/0001-a"),
+        *("sub/b", note.message, "documents/0002-b"),
+    ]
 
 
 @pytest.mark.parametrize(("quoted", "words"), [(0, None), (4, "Some"), (12, "Most")])
@@ -86,7 +147,7 @@ def test_left_out_wording_and_page_numbers_are_shown(tiny_key, tiny_encoder, mar
     task = "Discuss how the river shaped the town, with two examples from the reading."
     auditor = Auditor([tiny_key], ignore_text=task, encoders=lambda _: tiny_encoder)
     document = Document("essay", f"{task}\n\n{marked_text}", page_starts=(0, len(task) + 2, 500))
-    html = render_page(auditor.examine_batch([document])[0], auditor)
+    html = document_page(auditor.examine_batch([document])[0], describe_run(auditor))
     assert f"<bdi>{task}</bdi> (page 1)" in html
     assert "pages 2 to 3" in html
     assert 'data-page="3"' in html
@@ -98,9 +159,9 @@ def test_a_page_describes_a_key_of_any_scheme(examine, marked_text, tiny_auditor
 
     key = Key("tokens", {}, {})
     examination = examine(marked_text, key=key.fingerprint)
-    monkeypatch.setattr("auditor.pages.document.scheme", lambda _: Scheme)
+    monkeypatch.setattr("auditor.pages.run.scheme", lambda _: Scheme)
     monkeypatch.setattr(tiny_auditor, "keys", (key,))
-    html = render_page(examination, tiny_auditor)
+    html = document_page(examination, describe_run(tiny_auditor))
     assert "Tokenizer</dt><dd>words" in html
     assert "Encoder" not in html
 
@@ -109,13 +170,13 @@ def test_a_page_describes_a_key_of_any_scheme(examine, marked_text, tiny_auditor
 @given(st.text(min_size=1, max_size=30), st.data())
 def test_pieces_hold_the_whole_text_and_mark_exactly_the_passages(text, data):
     spans = st.lists(st.lists(st.integers(0, len(text)), min_size=2, max_size=2).map(sorted), max_size=4)
-    passages = tuple(Passage(a, b, text[a:b]) for a, b in data.draw(spans))
+    passages = data.draw(spans)
     regions = tuple(Region(a, b, "quotation") for a, b in data.draw(spans))
     pages = tuple(sorted(a for a, _ in data.draw(spans)))
-    pieces = annotation.pieces(Prose(Document("", text, None, regions, pages), ()), passages, [])
+    pieces = annotation.pieces(Prose(Document("", text, None, regions, pages), ()), [passages], {})
     assert "".join(piece.text for piece in pieces) == text
-    marked = [any(p.start <= at < p.end for p in passages) for at in range(len(text))]
-    assert [piece.marked for piece in pieces for _ in piece.text] == marked
+    marked = [any(a <= at < b for a, b in passages) for at in range(len(text))]
+    assert [bool(piece.keys) for piece in pieces for _ in piece.text] == marked
 
 
 def test_only_the_passages_count_in_the_chart_and_in_quotations():

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from auditor.outputs.holm import holm
 from auditor.outputs.spool import Spool
 
 
@@ -12,7 +13,7 @@ def adjusted(p_values):
     entries = list(spool.adjusted())
     spool.close()
     assert [number for number, _ in entries] == list(range(len(p_values)))
-    return [holm for _, holm in entries]
+    return [value for _, value in entries]
 
 
 def test_a_worked_example_counts_only_tested_documents():
@@ -27,5 +28,11 @@ def test_adjusted_p_values_reject_what_the_step_down_procedure_rejects(p_values,
             break
         rejected.append(p)
     assert (
-        sorted(p for p, holm in zip(p_values, adjusted(p_values), strict=True) if holm <= alpha) == rejected
+        sorted(p for p, value in zip(p_values, adjusted(p_values), strict=True) if value <= alpha) == rejected
     )
+
+
+@given(st.lists(st.floats(1e-9, 1), max_size=20), st.integers(0, 20))
+def test_the_smallest_p_values_can_be_adjusted_without_the_others(p_values, kept):
+    p_values.sort()
+    assert holm(p_values[:kept], len(p_values)).tolist() == holm(p_values)[:kept].tolist()
