@@ -63,3 +63,9 @@ def _generators_encoder():
     from sentence_transformers import SentenceTransformer
 
     return SentenceTransformer(DEFAULT_ENCODER, device="cpu").bfloat16()
+
+
+@cache
+def edited(edit):
+    """{id: text}: the model-written versions, as README.md describes them."""
+    return {record["id"]: record["text"] for record in records("edits") if record["edit"] == edit}
