@@ -153,5 +153,7 @@ def _is_mail(start: str) -> bool:
     """A memo also opens with From and To, but only mail has been through a mail program."""
     if not re.match(r"[\w-]+:|From ", start):
         return False
+    if re.match(r"(?i)(?:mime-version:.*\n)?content-type: multipart/", start):  # as Outlook keeps signed mail
+        return True
     headers = [name.lower() for name in _HEADER.findall(re.split(r"\r?\n\r?\n", start, maxsplit=1)[0])]
     return len(headers) > 1 and not {"received", "mime-version", "message-id"}.isdisjoint(headers)

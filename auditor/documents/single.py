@@ -28,7 +28,7 @@ def read_single(entry: Entry, format: str, data: bytes) -> tuple[Item, Content]:
     if format in READERS and format not in _MAIL and is_key(content.text):
         format, problem = "key", REFUSED["key"]
     if format in _MAIL:  # a forwarded message has a sender of its own
-        entry = replace(entry, headers=content.headers)
+        entry = replace(entry, headers=content.headers or entry.headers)
     source = entry.source(hashlib.sha256(data).hexdigest(), format)
     if format == "key" and not entry.named and not entry.role.submitter:
         return Ignored(entry.id, REFUSED["key"], entry.source()), content

@@ -141,7 +141,8 @@ def _single(entry: Entry, format: str, data: bytes) -> Iterator[Item]:
     item, content = read_single(entry, format, data)
     yield item
     if content.attachments:
-        yield from _attachments(replace(entry, headers=content.headers, enclosed=True), content.attachments)
+        message = replace(entry, headers=content.headers or entry.headers, enclosed=True)
+        yield from _attachments(message, content.attachments)
 
 
 def _attachments(entry: Entry, attachments: tuple[Attachment, ...]) -> Iterator[Item]:

@@ -56,12 +56,11 @@ def _watch() -> None:
 
 
 def _read(format: str, job: object, limits: Limits) -> Done:
+    name = format.upper() if len(format) < 5 else format
     try:
         reader = import_module(f"auditor.documents.readers.{READERS[format].module}")
     except ImportError as error:
-        return Done(
-            problem=f"The {format.upper()} reader cannot be loaded ({error}). Install pmark-auditor again."
-        )
+        return Done(problem=f"The {name} reader cannot be loaded ({error}). Install pmark-auditor again.")
     try:
         _cap_memory(limits.parser_mb * MEGABYTE)
         result = reader.read(job, limits)
@@ -74,7 +73,7 @@ def _read(format: str, job: object, limits: Limits) -> Done:
         if isinstance(error, MemoryError) or "out of memory" in str(error) or "bad_alloc" in str(error):
             return Done(problem=str(limits.refusal("parser_mb")))
         return Done(
-            problem=f"The {format.upper() if len(format) < 5 else format} file is damaged and cannot be read ({type(error).__name__}). "
+            problem=f"The {name} file is damaged and cannot be read ({type(error).__name__}). "
             "Ask for it again, or for the text in another format."
         )
     finally:

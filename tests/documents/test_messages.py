@@ -5,6 +5,7 @@ import compressed_rtf
 import pytest
 
 from auditor.documents import Document, Ignored, Unreadable
+from auditor.sentences import split
 from tests.documents.outlook import msg
 from tests.documents.support import PROSE, SENTENCES, document, items, notes, refusal, sentences, zipped
 
@@ -39,6 +40,15 @@ def test_a_plain_part_that_repeats_the_html_is_not_tested_twice():
     plain = f"*{PROSE}* <https://example.org/a/very/long/path/that/has/many/words/in/it/all/told>"
     item = document("a.eml", bytes(mail(plain, html=f"<p><b>{PROSE}</b></p>")))
     assert (item.text, item.notes) == (PROSE, ())
+
+
+@pytest.mark.parametrize("quoting", ["> ", "From: B\nSent: Monday\n\n"])
+def test_what_a_reply_quotes_is_marked_as_a_quotation(quoting):
+    found = split(document("a.eml", bytes(mail(f"{SENTENCES[0]}\n\n{quoting}{SENTENCES[1]}")))).sentences
+    assert [(each.text, each.quoted) for each in (found[0], found[-1])] == [
+        (SENTENCES[0], False),
+        (SENTENCES[1], True),
+    ]
 
 
 def test_attachments_belong_to_the_sender_and_a_forwarded_message_to_its_own():
@@ -99,6 +109,12 @@ def test_an_outlook_message_s_attachments_and_inner_messages_are_read():
         ("a.msg/attachment-2.eml", "Three."),
     ]
     assert [item.source.fields["sender"] for item in found] == ["A", "A", "Björn"]
+
+
+def test_a_signed_outlook_message_is_read_from_its_attachment():
+    signed = b'Content-Type: multipart/signed; boundary="b"\r\n\r\n--b\r\n\r\nOne.\r\n--b--\r\n'
+    _, item = items("a.msg", msg({"0C1A": "A", "attachments": [{"3707": "smime.p7m", "3701": signed}]}))
+    assert (item.text, item.source.fields) == ("One.", {"sender": "A"})
 
 
 def test_an_outlook_mailbox_gets_advice_of_its_own():

@@ -154,16 +154,19 @@ def test_parquet_s_nested_fields_are_read_grouped_and_kept():
 
 
 def test_a_small_parquet_file_that_stands_for_much_text_keeps_to_the_limits():
-    texts = pyarrow.DictionaryArray.from_arrays([0, *[1] * 200, 0], ["One.", "x" * 1_000_000])
-    file = parquet({"id": range(202), "text": texts}, compression="zstd", store_schema=False)
-    first, *long, last = items("a", file, characters=1000)
-    assert (first.text, last.text, [item.id for item in long]) == (
+    def repeated(times):
+        texts = pyarrow.DictionaryArray.from_arrays([0, *[1] * times, 0], ["One.", "x" * 1_000_000])
+        return parquet({"id": range(times + 2), "text": texts}, compression="zstd", store_schema=False)
+
+    first, long, last = items("a", repeated(1), characters=1000)
+    assert (first.text, long.id, "--limit characters=" in long.reason, last.text) == (
         "One.",
+        "1",
+        True,
         "One.",
-        [str(n + 1) for n in range(200)],
     )
-    assert "--limit characters=" in long[0].reason
-    assert "--limit archive_mb=" in items("a", file, characters=1000, archive_mb=1)[-1].reason
+    assert "to 100002 cannot be read" in items("a", repeated(100_000), characters=1000)[-1].reason
+    assert "--limit archive_mb=" in items("a", repeated(20), archive_mb=1)[-1].reason
 
 
 def test_a_missing_or_doubled_text_column_is_named():

@@ -12,6 +12,7 @@ from itertools import pairwise
 from auditor.documents.blocks import Blocks
 from auditor.documents.content import Attachment, Content
 from auditor.documents.decoding import decode, narrowed
+from auditor.documents.document import Region
 from auditor.documents.options import Limits
 from auditor.documents.readers import html, rtf
 from auditor.finding import Note
@@ -21,6 +22,8 @@ _SIGNATURES = {"pkcs7-signature", "x-pkcs7-signature", "pgp-signature"}
 _LARGEST_LOGO = 30_000  # bytes; a pasted screenshot of a paragraph is larger
 _ADDRESS = re.compile(r"(?:https?://|mailto:)\S*")
 _WORD = re.compile(r"[^\W\d_]+")
+# Outlook's replies and most forwards put no mark on the lines that they quote, only headers above them.
+_EARLIER_MESSAGE = re.compile(r"^\*?From:[^\n]{1,300}\n{1,2}\*?(?:Sent|Date|To|Subject):", re.MULTILINE)
 _TWO_FORMS = Note("alternative", "The message's plain and formatted forms differ, so both were tested.")
 
 
@@ -34,6 +37,9 @@ def read(data: bytes, limits: Limits) -> Content:
 def content_of(message: Message, limits: Limits) -> Content:
     attachments: list[Attachment] = []
     body = _body(message, attachments, limits)
+    if earlier := _EARLIER_MESSAGE.search(body.text):
+        regions = (*body.regions, Region(earlier.start(), len(body.text), "quotation"))
+        body = replace(body, regions=tuple(sorted(regions, key=lambda region: region.start)))
     return replace(body, attachments=tuple(attachments), headers=_headers(message))
 
 

@@ -17,6 +17,7 @@ from auditor.errors import DocumentError
 
 _SENT_ROWS, _SENT_BYTES = 256, 8 * MEGABYTE
 _BATCH_BYTES = 100 * MEGABYTE  # if every row were as large as its whole column, as a dictionary allows
+_MOST_REFUSED = 5  # huge rows in a row group; each takes time to unpack, only to be refused
 _PLAUSIBLE_PACKING = 100  # a file may unpack to this many times its size, whatever `archive_mb` says
 _DAMAGE = (ArrowException, OSError, ValueError, OverflowError)
 
@@ -64,9 +65,14 @@ def _batches(file: Any, leaves: list[str], limits: Limits) -> Iterator[tuple[int
         try:
             limits.check("file_mb", size / max(facts.num_rows, 1) / MEGABYTE)
             count = min(max(_BATCH_BYTES // max(size, 1), 1), _SENT_ROWS)
+            too_long = 0
             for batch in file.iter_batches(count, [group], leaves, use_threads=False):
-                yield batch.get_total_buffer_size(), list(_rows(batch, number + 1, limits))
-                number += batch.num_rows
+                rows = list(_rows(batch, number + 1, limits))
+                yield batch.get_total_buffer_size(), rows
+                number += len(rows)
+                too_long += sum(bool(row.problem) for row in rows)
+                if too_long > _MOST_REFUSED and batch.get_total_buffer_size() > _SENT_BYTES and number < end:
+                    raise limits.refusal("characters")
         except (DocumentError, MemoryError, *_DAMAGE) as error:
             cause = error if isinstance(error, DocumentError) else "They are damaged."
             cause = limits.refusal("parser_mb") if isinstance(error, MemoryError) else cause
