@@ -2,13 +2,15 @@
 
 import ipaddress
 import os
+from pathlib import Path
 from typing import Any
 
 import click
 
 from auditor.audit import Auditor
-from auditor.cli.options import auditor_options, keys_option
+from auditor.cli.options import FILE, auditor_options, keys_option
 from auditor.errors import UsageError
+from auditor.evidence import Signer
 from auditor.keys import Key
 
 _VARIABLES = {"AUDITOR_TOKEN": "Ordinary token", "AUDITOR_REVIEWER_TOKEN": "Reviewer's token"}
@@ -21,7 +23,9 @@ _COUNT = click.IntRange(1)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
 @click.option("--quota", type=_COUNT, default=100_000, help="Documents a day for each ordinary token.")
 @click.option("--max-body-mb", type=_COUNT, default=20, help="The largest request.")
+@click.option("--max-upload-mb", type=_COUNT, default=300, help="The most that the page may send at once.")
 @click.option("--max-concurrent", type=_COUNT, default=256, help="Requests at once. More get 503.")
+@click.option("--sign", type=FILE, help="Sign evidence and receipts with this Ed25519 private key.")
 @auditor_options
 def command(
     keys: list[Key],
@@ -29,7 +33,9 @@ def command(
     port: int,
     quota: int,
     max_body_mb: int,
+    max_upload_mb: int,
     max_concurrent: int,
+    sign: Path | None,
     settings: dict[str, Any],
 ) -> None:
     """Test texts over HTTP, and serve a page for reviewers.
@@ -38,15 +44,18 @@ def command(
     passages and reports; separate several with commas. If neither is set, one of each is made and printed.
     """
     try:
-        from auditor.service import access, app, gate, server
+        from auditor.service import access, app, gate, server, service
     except ImportError:
-        raise UsageError("The service needs an extra: pip install 'pmark-auditor[server]'.") from None
+        raise UsageError('The service needs an extra: pip install ".[server]" in a clone.') from None
 
     given = [os.environ.get(name, "").replace(",", " ").split() for name in _VARIABLES]
     ordinary, reviewers = given if any(given) else ([access.new_token()], [access.new_token()])
     tokens = access.Tokens(ordinary, reviewers, quota)
-    capacity = gate.Capacity(body_bytes=max_body_mb * 10**6, requests=max_concurrent)
+    capacity = gate.Capacity(
+        body_bytes=max_body_mb * 10**6, upload_bytes=max_upload_mb * 10**6, requests=max_concurrent
+    )
     auditor = Auditor(keys, **settings)
+    routes = app.create_app(service.Service(auditor, tokens, capacity, Signer(sign) if sign else None))
     with server.bind(host, port) as listener:
         server.warm_up(auditor)
         lines = [f"Warning: {note.message}" for note in auditor.key_notes]
@@ -60,5 +69,4 @@ def command(
         if not ipaddress.ip_address(address).is_loopback:
             lines.append("Warning: other machines can connect, unencrypted. Put a TLS proxy in front.")
         lines.append(f"Listening on http://{f'[{address}]' if ':' in address else address}:{port}")
-        service = app.create_app(auditor, tokens, capacity)
-        server.run(service, listener, capacity, ready=lambda: click.echo("\n".join(lines), err=True))
+        server.run(routes, listener, capacity, ready=lambda: click.echo("\n".join(lines), err=True))

@@ -1,1 +1,1 @@
-"""Thin shells around `Auditor`: an HTTP service (extra `server`) and a Ray job (extra `ray`)."""
+"""The HTTP service and its page (extra `server`). docs/service.md describes them."""

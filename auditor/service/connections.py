@@ -15,7 +15,7 @@ def protocol(most: int) -> type[asyncio.Protocol]:
 
     uvicorn's own timeout begins only after a first answer, and any single byte ends it.
     """
-    timers: dict[Connection, asyncio.TimerHandle] = {}  # in the order in which they became idle
+    timers: dict[Any, asyncio.TimerHandle] = {}  # by connection, in the order of becoming idle
 
     class Connection(H11Protocol):
         def connection_made(self, transport: Any) -> None:

@@ -32,7 +32,7 @@ class Gate:
     """Room for `places` requests and twice `largest` bytes. Only the event loop uses it."""
 
     def __init__(self, capacity: Capacity, places: int, largest: int) -> None:
-        self._capacity, self._places, self._largest = capacity, places, largest
+        self._capacity, self._places, self.largest = capacity, places, largest
         self.requests = self._bytes = 0
 
     @asynccontextmanager
@@ -53,7 +53,7 @@ class Gate:
             held += len(chunk := message.get("body", b""))
             self._bytes += len(chunk)
             self._check_size(held)
-            if held > min(_SMALL_BODY, self._largest // 2) and self._bytes > 2 * self._largest:
+            if held > min(_SMALL_BODY, self.largest // 2) and self._bytes > 2 * self.largest:
                 raise full()
             if message.get("more_body"):
                 timeout.reschedule(began + capacity.body_seconds * (1 + held // capacity.body_bytes))
@@ -85,8 +85,8 @@ class Gate:
             self._bytes -= held
 
     def _check_size(self, size: int) -> None:
-        if size > self._largest:
-            raise HTTPException(413, f"The request is larger than {self._largest:,} bytes.")
+        if size > self.largest:
+            raise HTTPException(413, f"The request is larger than {self.largest:,} bytes.")
 
 
 def full() -> HTTPException:

@@ -1,76 +1,18 @@
-import asyncio
-import io
 import json
-import threading
-import zipfile
+import mimetypes
 from dataclasses import replace
 
-import httpx
 import pytest
 from fastapi import HTTPException
 
 from auditor import Finding, Note, UsageError, Verdict
+from auditor.documents import ReadOptions
+from auditor.errors import DEBUG_VARIABLE
 from auditor.service.access import Caller, Tokens
 from auditor.service.answers import VerdictOnly
-from auditor.service.app import create_app
-from auditor.service.gate import Capacity
+from tests.service.support import ORDINARY, OTHER, REVIEWER, bearer
 
-ORDINARY, OTHER, REVIEWER = (f"{role}-0123456789abcdef" for role in ("ordinary", "other", "reviewer"))
 pytestmark = pytest.mark.anyio
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-def bearer(token):
-    return {"Authorization": f"Bearer {token}"}
-
-
-@pytest.fixture
-def service(tiny_auditor):
-    def client(quota=1000, **capacity):
-        app = create_app(tiny_auditor, Tokens([ORDINARY, OTHER], [REVIEWER], quota), Capacity(**capacity))
-        return httpx.AsyncClient(
-            transport=httpx.ASGITransport(app), base_url="http://test", headers=bearer(ORDINARY)
-        )
-
-    return client
-
-
-@pytest.fixture
-def held(tiny_auditor, monkeypatch):
-    """Batches wait until `held.set()`. `held.batches` lists their ids."""
-    event, examine = threading.Event(), tiny_auditor.examine_batch
-    event.batches = []
-
-    def waiting(items, stop):
-        event.batches.append([item.id for item in items])
-        event.wait()
-        return examine(items, stop)
-
-    monkeypatch.setattr(tiny_auditor, "examine_batch", waiting)
-    yield event
-    event.set()
-
-
-async def admitted(client, count, path, body):
-    """Starts a request, and returns once it is the `count`-th in progress."""
-    task = asyncio.create_task(client.post(path, json=body))
-    while f"auditor_requests_in_progress {count}.0" not in (await client.get("/metrics")).text:
-        assert not task.done(), task.result().text
-        await asyncio.sleep(0.001)
-    return task
-
-
-async def fill_lanes(client, held):
-    tasks = []
-    for count in (1, 2):
-        tasks.append(await admitted(client, count, "/v1/scan", {"text": "Short."}))
-        while len(held.batches) < count:
-            await asyncio.sleep(0.001)
-    return tasks
 
 
 async def test_an_ordinary_token_gets_the_verdict_and_nothing_of_the_score(service, marked_text):
@@ -98,7 +40,7 @@ def test_a_forgeable_key_is_disclosed_unless_that_tells_which_key_came_nearest()
     assert VerdictOnly.of(replace(finding, verdict=Verdict.DETECTED), keys=2).notes == (public,)
 
 
-@pytest.mark.parametrize("path", ["/v1/scan", "/v1/scan/batch", "/v1/report", "/metrics"])
+@pytest.mark.parametrize("path", ["/v1/scan", "/v1/scan/batch", "/v1/report", "/v1/evidence", "/metrics"])
 @pytest.mark.parametrize("header", [b"", b"Bearer wrong", b"Bearer \xe9", f"Basic {ORDINARY}".encode()])
 async def test_nothing_is_read_or_told_without_a_token(service, path, header):
     async def body():
@@ -166,53 +108,10 @@ def test_a_quota_refills_evenly_and_never_beyond_a_day():
     assert refused == [26, 1]
 
 
-async def test_a_request_that_is_too_large_is_refused_even_without_a_stated_length(service):
-    async def endless():
-        while True:
-            yield b" " * 64
+@pytest.mark.parametrize("debug", ["", "1"])
+async def test_a_failure_logs_frames_if_asked_but_no_text(service, tiny_auditor, monkeypatch, caplog, debug):
+    monkeypatch.setenv(DEBUG_VARIABLE, debug)
 
-    client = service(body_bytes=200, documents=2)
-    for body in (b" " * 201, endless(), json.dumps({"documents": [{}] * 3})):
-        assert (await client.post("/v1/scan/batch", content=body)).status_code == 413
-    assert (await client.post("/v1/scan", json={"text": "Hi."})).status_code == 200
-
-
-async def test_a_body_that_stalls_gives_up_its_place(service):
-    async def stalled():
-        yield b"{"
-        await asyncio.Event().wait()
-
-    client = service(requests=1, body_seconds=0.01)
-    assert (await client.post("/v1/scan", content=stalled())).status_code == 408
-    assert "auditor_requests_in_progress 0.0" in (await client.get("/metrics")).text
-
-
-@pytest.mark.parametrize("capacity", [{"requests": 3}, {"backlog": 10}, {"body_bytes": 30}], ids=str)
-async def test_a_full_service_says_so_and_recovers(service, held, capacity):
-    client, post = service(**capacity), {"text": "A short post."}
-    tasks = [*await fill_lanes(client, held), await admitted(client, 3, "/v1/scan", post)]
-    refused = await client.post("/v1/scan", json=post)
-    assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
-    assert (await client.get("/health")).status_code == 200
-    held.set()
-    assert [response.status_code for response in await asyncio.gather(*tasks)] == [200] * 3
-    assert (await client.post("/v1/scan", json=post)).status_code == 200
-
-
-async def test_waiting_requests_share_a_batch_and_take_turns(service, held, unmarked_text):
-    client = service()
-    many = {"documents": [{"id": "bulk", "text": unmarked_text}] * 3}
-    tasks = [
-        *await fill_lanes(client, held),
-        await admitted(client, 3, "/v1/scan/batch", many),
-        await admitted(client, 4, "/v1/scan", {"id": "lone", "text": unmarked_text}),
-    ]
-    held.set()
-    assert (await asyncio.gather(*tasks))[-1].json()["id"] == "lone"
-    assert ["bulk", "lone", "bulk"] in [batch[:3] for batch in held.batches]
-
-
-async def test_a_failure_logs_no_text_and_the_service_goes_on(service, tiny_auditor, monkeypatch, caplog):
     def fail(items, stop):
         raise ValueError(items[0].text)
 
@@ -222,6 +121,7 @@ async def test_a_failure_logs_no_text_and_the_service_goes_on(service, tiny_audi
         response = await client.post("/v1/scan", json=post)
     assert response.status_code == 500
     assert "ValueError" in caplog.text
+    assert ("in fail" in caplog.text) == bool(debug)
     assert "confession" not in caplog.text + response.text
     assert (await client.post("/v1/scan", json=post)).status_code == 200
 
@@ -236,28 +136,27 @@ async def test_metrics_count_requests_and_verdicts_but_name_nothing(service, mar
     assert "confession" not in metrics
 
 
-async def test_a_reviewer_gets_a_page_for_each_document_of_an_upload(service, marked_text, unmarked_text):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("a.txt", marked_text)
-        archive.writestr("b.txt", unmarked_text)
-        archive.writestr("__MACOSX/._a.txt", "")
-    upload = {"url": "/v1/report?name=class.zip", "content": data.getvalue()}
-    assert (await service().post(**upload)).status_code == 403
-    upload["headers"] = bearer(REVIEWER)
-    first, second = (await service().post(**upload)).json()["pages"]
-    assert (first["id"], first["verdict"], second["verdict"]) == (
-        "class.zip/a.txt",
-        "detected",
-        "not_detected",
-    )
-    assert "<mark" in first["html"]
-    for capacity in ({"documents": 1}, {"body_bytes": len(data.getvalue())}):
-        assert (await service(**capacity).post(**upload)).status_code == 413
-
-
 async def test_openapi_describes_bodies_answers_and_the_token(service):
     description = (await service().get("/openapi.json")).json()
     scan = description["paths"]["/v1/scan"]["post"]
     assert "text" in scan["requestBody"]["content"]["application/json"]["schema"]["properties"]
     assert scan["security"]
     assert "p_value" in description["components"]["schemas"]["Finding"]["properties"]
+    assert "408" in scan["responses"]
+    assert "403" in description["paths"]["/v1/report"]["post"]["responses"]
+
+
+async def test_openapi_names_the_fields_that_this_server_reads(service, tiny_auditor):
+    client = service(
+        auditor=tiny_auditor.replace(reading=ReadOptions(text_field="data.body", id_field="data.n"))
+    )
+    scan = (await client.get("/openapi.json")).json()["paths"]["/v1/scan"]["post"]
+    record = scan["requestBody"]["content"]["application/json"]["schema"]
+    assert (record["required"], record["properties"]["data"]["required"]) == (["data"], ["body"])
+    assert list(record["properties"]["data"]["properties"]) == ["body", "n"]
+
+
+@pytest.mark.parametrize("path", ["/page/review.js", "/static-offline-docs/swagger-ui-bundle.js"])
+async def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(service, path):
+    mimetypes.add_type("text/plain", ".js")
+    assert (await service().get(path)).headers["content-type"].startswith("text/javascript")

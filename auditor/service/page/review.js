@@ -1,76 +1,49 @@
-"use strict";
+// Joins the views: the bar, a report's links, and dropping anywhere.
 
-const element = (id) => document.getElementById(id);
-const WORDS = {
-  detected: "Watermark detected",
-  within_chance: "Flagged, within chance for this batch",
-  not_detected: "Not detected",
-  insufficient_text: "Too short to test",
-  error: "Could not be tested",
+import { dropped } from "./picks.js";
+import { progress, running, start, test } from "./testing.js";
+import { verify, verifying } from "./verifying.js";
+import { begin, current, element, go } from "./views.js";
+
+begin(start, (view) => {
+  if (view === progress && !running) return go(start, { replace: true }); // reached by Back or Forward
+  element("app-to-test").ariaCurrent = view === start || view === progress ? "page" : null;
+  element("app-to-verify").ariaCurrent = view === verifying ? "page" : null;
+  element("app-actions").hidden = !view.run;
+  // On a student's page, only what that student may be given is offered.
+  element("app-to-index").hidden = element("app-save-one").hidden = !view.folder;
+  element("app-save-all").hidden = Boolean(view.folder);
+  const student = view.run?.folders.get(view.folder).submitter;
+  element("app-save-one").textContent = `Download this ${student ? "student" : "document"}’s folder`;
+});
+
+element("app-to-test").onclick = () => go(running ? progress : start);
+element("app-to-verify").onclick = () => go(verifying);
+element("app-to-index").onclick = () => go(current.run.view("index.html"));
+element("app-print").onclick = () => print();
+element("app-save-one").onclick = element("app-save-all").onclick = () => current.run.saveFolder(current.folder);
+
+// A report's links lead into its folder, which exists only in this tab.
+element("app-view").onclick = element("app-view").onauxclick = (event) => {
+  const link = event.target.closest("a[href]")?.getAttribute("href");
+  if (!link || link.startsWith("#") || event.button > 1) return;
+  event.preventDefault();
+  const path = [current.folder, decodeURIComponent(link)].filter(Boolean).join("/");
+  if (path.endsWith(".html")) go(current.run.view(path));
+  else current.run.saveFile(path);
 };
-let latest = 0;
 
-function say(message, failed = false) {
-  element("status").textContent = message;
-  element("status").className = failed ? "failed" : "";
-}
-
-function show(page, button) {
-  URL.revokeObjectURL(element("save").href);
-  for (const id of ["report", "save"]) element(id).hidden = !page;
-  element("empty").hidden = Boolean(page);
-  if (!page) return;
-  element("report").src = element("save").href = URL.createObjectURL(new Blob([page.html], { type: "text/html" }));
-  for (const each of element("documents").querySelectorAll("button")) each.ariaCurrent = each === button;
-}
-
-function list(page) {
-  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
-  const standing = page.within_chance ? "within_chance" : page.verdict;
-  const button = add(add(element("documents"), "li"), "button", { onclick: () => show(page, button) });
-  add(button, "span", { textContent: page.id });
-  add(button, "span", { textContent: WORDS[standing], className: `fine ${standing}` });
-  return button;
-}
-
-async function review(files) {
-  if (!files.length) return;
-  const [file] = files;
-  const token = element("token").value.trim();
-  const turn = ++latest;
-  // An earlier file's report must never stand beside this one's name.
-  element("documents").replaceChildren();
-  show(null);
-  if (files.length > 1) return say("Drop one file at a time, or a ZIP of several.", true);
-  if (!token) return say("Enter a reviewer's token first.", true);
-  say(`Testing ${file.name}…`);
-  try {
-    const response = await fetch(`v1/report?${new URLSearchParams({ name: file.name })}`, {
-      method: "POST",
-      headers: { Authorization: `Bearer ${token}` },
-      body: file,
-    });
-    const answer = await response.json();
-    if (turn !== latest) return;
-    if (!response.ok) return say(response.status === 401 ? "This token is not valid." : answer.detail, true);
-    say(answer.pages.length === 1 ? "" : `${answer.pages.length} documents in ${file.name}.`);
-    answer.pages.map(list)[0]?.click();
-  } catch {
-    if (turn === latest) say("No answer. The server may be stopped or full, or the file too large.", true);
-  }
-}
-
-element("file").onchange = ({ target }) => {
-  review([...target.files]);
-  target.value = "";
-};
+const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+const veil = (shown) => document.body.classList.toggle("app-dragging", shown);
 document.ondragover = (event) => {
+  if (!hasFiles(event)) return;
   event.preventDefault();
-  document.body.className = "dragging";
+  veil(current !== verifying);
 };
-document.ondragleave = () => (document.body.className = "");
+document.ondragleave = () => veil(false);
 document.ondrop = (event) => {
+  if (!hasFiles(event)) return;
   event.preventDefault();
-  document.body.className = "";
-  review([...event.dataTransfer.files]);
+  veil(false);
+  (current === verifying ? verify : test)(dropped(event.dataTransfer), event.target);
 };
