@@ -9,7 +9,14 @@ from typing import Any
 import numpy as np
 
 from auditor.encoder import profiles, runtime, store
-from auditor.encoder.profiles import DEFAULT_ENCODER, EXACT_GRAPH, EXPORTED_WEIGHTS, TOKENIZER, Profile
+from auditor.encoder.profiles import (
+    DEFAULT_ENCODER,
+    EXACT_GRAPH,
+    EXPORTED_WEIGHTS,
+    MEAN_POOLED,
+    TOKENIZER,
+    Profile,
+)
 from auditor.encoder.protocol import EncoderId
 from auditor.errors import UsageError
 
@@ -24,6 +31,8 @@ PROBES = [
 
 def export(name: str, revision: str | None = None) -> EncoderId:
     """`name` is a model on the hub, or a folder. It is installed only if it gives the original's vectors."""
+    suffix = MEAN_POOLED if name.endswith(MEAN_POOLED) else ""
+    name = name.removesuffix(suffix)
     if profiles.full_name(name) == DEFAULT_ENCODER:
         raise UsageError(f"{DEFAULT_ENCODER} is built in, at one revision. Run `auditor model fetch`.")
     try:
@@ -38,6 +47,7 @@ def export(name: str, revision: str | None = None) -> EncoderId:
         folder = Path(scratch)
         try:
             model = SentenceTransformer(name, revision=revision, device="cpu").float().eval()
+            model = _mean_pooled(model) if suffix else model
             expected = model.encode(PROBES, normalize_embeddings=True)
             _write_graph(*_trace(model), folder)
             model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
@@ -45,7 +55,9 @@ def export(name: str, revision: str | None = None) -> EncoderId:
         except Exception as error:
             raise UsageError(f"Could not export {name}: {error}") from error
         files = {file: store.sha256(folder / file) for file in (TOKENIZER, EXPORTED_WEIGHTS, EXACT_GRAPH)}
-        identity = EncoderId(profiles.full_name(name), revision, files[EXPORTED_WEIGHTS], expected.shape[1])
+        identity = EncoderId(
+            profiles.full_name(name) + suffix, revision, files[EXPORTED_WEIGHTS], expected.shape[1]
+        )
         profile = Profile(
             identity, model.max_seq_length, files, model.prompts.get(model.default_prompt_name, "")
         )
@@ -63,6 +75,14 @@ def export(name: str, revision: str | None = None) -> EncoderId:
                 shutil.move(folder / file, drafts / file)
             store.admit(profile, drafts, files)
     return identity
+
+
+def _mean_pooled(model: Any) -> Any:
+    """As MarkLLM builds an encoder: the transformer alone, without the model's pooling, layers or prompt."""
+    from sentence_transformers import SentenceTransformer, models
+
+    pooling = models.Pooling(model[0].auto_model.config.hidden_size, "mean")
+    return SentenceTransformer(modules=[model[0], pooling], device="cpu").eval()
 
 
 def _commit(name: str, revision: str | None) -> str:

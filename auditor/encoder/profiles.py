@@ -10,6 +10,7 @@ from auditor.errors import UsageError
 from auditor.private import cache_folder
 
 DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+MEAN_POOLED = "+mean"  # after a name: that model with plain mean pooling in place of its own last steps
 FORMAT_VERSION = 1
 PROFILE, TOKENIZER, EXACT_GRAPH = "profile.json", "tokenizer.json", "exact.onnx"
 PUBLISHED_WEIGHTS, EXPORTED_WEIGHTS = "model.safetensors", "weights.bin"

@@ -1,1 +1,1 @@
-"""The schemes side by side, and beside their makers' detectors. docs/schemes.md has the commands."""
+"""The schemes side by side, and beside their makers' detectors. docs/schemes-measured.md has the commands."""

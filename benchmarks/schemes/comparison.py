@@ -8,14 +8,6 @@ from benchmarks.schemes import corpus, makers
 from benchmarks.schemes.corpus import flagged, scan
 from benchmarks.tables import publish, table
 
-METHOD = """\
-{count} texts a scheme by {model}: 200 tokens for the first three, 12 sentences for the others. A large
-language model reworded every sentence, without seeing any score. "Cosine" is the mean between an original
-sentence and its nearest rewording. Our test needs no threshold. The makers' z-score gets, as in the PMark
-paper, the one that flags 1% of the web texts cut to the same length, and PMark's gets the prompt too. One
-text is 3 points. k-SemStamp's bin 0 may follow itself under every key, so text on one topic can reach its
-makers' highest score. [schemes.md](schemes.md#the-corpus) says how the texts were made."""
-
 
 def cosine(originals, rewordings):
     pairs = [
@@ -49,17 +41,15 @@ def compare(human):
         counts += [sum((finding.published_z or 0) > threshold for finding in findings) for findings in marked]
         cells = [percent(count, prompts) for count in counts]
         pairs = [" / ".join(cells[first : first + 2]) for first in (0, 2, 4)]
-        rows.append([title, *pairs, f"{cosine(*texts):.2f}", f"{flagged(unmarked, 0.01)} of {len(unmarked)}"])
+        rows.append([title, *pairs, f"{cosine(*texts):.2f}"])
     header = [
         "Scheme",
-        "Ours at 1%, untouched / reworded",
+        "Ours at 1%",
         "Ours at 0.01%",
         "Makers' z at 1%",
         "Cosine",
-        "Web texts that ours flags at 1%",
     ]
-    method = METHOD.format(count=len(prompts), model=makers.MODEL)
-    publish("evaluation.md", "schemes", f"{table(header, rows)}\n\n{method}")
+    publish(corpus.PAGE, "schemes", table(header, rows))
 
 
 def hybrid(human):
@@ -81,9 +71,7 @@ def hybrid(human):
         ]
         for kind, texts in kinds.items()
     ]
-    publish(
-        "schemes.md", "hybrid", table(["Text", "Texts", "Hybrid", "PMark alone", "Green-Red alone"], rows)
-    )
+    publish(corpus.PAGE, "hybrid", table(["Text", "Texts", "Hybrid", "PMark alone", "Green-Red alone"], rows))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from benchmarks import data
 from benchmarks.schemes import makers
 
 CORPUS = Path(__file__).parent / "corpus"
+PAGE = "schemes-measured.md"
 PIVOT_SEED = 210350914178182963461258414388
 NAMES = {
     "green-red": "Green-Red",

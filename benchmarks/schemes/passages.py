@@ -37,7 +37,7 @@ def main():
         quality = [f"{right / whole:.0%}" if whole else "none found" for whole in (there, shown)]
         rows.append([title, "200 tokens" if name in corpus.TOKEN_LEVEL else "12 sentences", *found, *quality])
     header = ["Scheme", "Passage", "Found at 0.01", "At 0.0001", "Passage highlighted", "Highlight inside it"]
-    publish("schemes.md", "passages", table(header, rows))
+    publish(corpus.PAGE, "passages", table(header, rows))
 
 
 if __name__ == "__main__":

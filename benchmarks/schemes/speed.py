@@ -39,7 +39,7 @@ def main():
         equal = np.isclose(np.array(our_scores, float), their_scores).sum()
         speed = [f"{ours:.1f} ms", f"{theirs:.1f} ms", f"{theirs / ours:.1f}×"]
         rows.append([corpus.NAMES[name], *speed, f"{equal} of {len(texts)}"])
-    publish("schemes.md", "speed", table(["Scheme", "Ours", "Makers'", "Ratio", "Equal scores"], rows))
+    publish(corpus.PAGE, "speed", table(["Scheme", "Ours", "Makers'", "Ratio", "Equal scores"], rows))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def test_an_exported_encoder_matches_sentence_transformers(new_machine):
 
 
 @pytest.mark.full
-def test_a_folder_is_exported_with_its_pooling_dense_layer_and_prompt(new_machine, tmp_path):
+def test_a_folder_is_exported_with_its_own_last_steps_or_with_mean_pooling(new_machine, tmp_path):
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Dense, Pooling, Transformer
     from transformers import AutoTokenizer, MPNetConfig, MPNetModel, set_seed
@@ -47,6 +47,12 @@ def test_a_folder_is_exported_with_its_pooling_dense_layer_and_prompt(new_machin
     sentences = ["The tide turned at four.", "No."]
     expected = original.encode(sentences, normalize_embeddings=True)
     assert (load(identity).encode(sentences).vectors * expected).sum(1).min() > 0.9999
+
+    plain = export(f"{tmp_path / 'in-house'}+mean")
+    assert (plain, plain.dimension) == (identify("in-house+mean"), 48)
+    markllms = SentenceTransformer(modules=[Transformer(str(tmp_path / "in-house")), Pooling(48, "mean")])
+    expected = markllms.encode(sentences, normalize_embeddings=True)
+    assert (load(plain).encode(sentences).vectors * expected).sum(1).min() > 0.9999
 
 
 @pytest.mark.full

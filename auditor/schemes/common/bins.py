@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.encoder import DEFAULT_ENCODER, EncoderId, identify
-from auditor.encoder.profiles import full_name
+from auditor.encoder.profiles import MEAN_POOLED, full_name
 from auditor.errors import UsageError
 from auditor.keys import Key
 from auditor.schemes.batch import Batch, Vectors
@@ -25,7 +25,6 @@ from auditor.schemes.length import too_few_sentences, trials_needed
 from auditor.sentences import Prose
 
 MAX_BINS = 1024
-MEAN_POOLED = "+mean"
 UNUSED = "max_new_tokens min_new_tokens N_max margin_m threshold domain_data path_to_embedder"
 
 

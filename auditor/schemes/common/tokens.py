@@ -3,8 +3,9 @@
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
-from itertools import islice, pairwise
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,15 @@ MAX_WIDTH = 32
 _WORD = re.compile(r"\S{1,30}")  # the limit is for scripts without spaces
 
 
+class _Running(NamedTuple):
+    members: list[tuple[str, Ints]]  # each one's running text, with each character's offset in the document
+    tokens: dict[Any, list[Ints]]  # by tokenizer, and then member
+
+
+# All keys share this work. It begins in `too_short`, before there is a Batch, and lasts as long as the text.
+_RUNNING: WeakKeyDictionary[Prose, _Running] = WeakKeyDictionary()
+
+
 class TokenDetector(CountingDetector):
     """`width` tokens decide a trial: its own, and those just before it."""
 
@@ -36,11 +46,9 @@ class TokenDetector(CountingDetector):
         """Each text is [n-gram, token], and a trial's place is its n-gram's. A group comes as one text."""
 
     def trials(self, proses: Sequence[Prose], batch: Batch) -> Sequence[Series]:
-        known: dict[Prose, list[Ints]] = batch.shared(self._tokenizer, dict)
-        new = {prose: _member_texts(prose) for prose in proses if prose not in known}
-        tokens = iter(self.tokens([text for texts in new.values() for text, _ in texts]))
-        known.update((prose, list(islice(tokens, len(texts)))) for prose, texts in new.items())
-        return self.ngram_trials([np.concatenate(list(map(self.ngrams, known[prose]))) for prose in proses])
+        return self.ngram_trials(
+            [np.concatenate(list(map(self.ngrams, self._tokens(each)))) for each in proses]
+        )
 
     def tokens(self, texts: list[str]) -> list[Ints]:
         encoded = self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)
@@ -50,27 +58,24 @@ class TokenDetector(CountingDetector):
         return np.asarray(tokens[np.arange(len(tokens) - self._width + 1)[:, None] + np.arange(self._width)])
 
     def too_short(self, prose: Prose, alpha: float) -> str | None:
-        """Tokenises only until there is enough."""
-        needed, member = trials_needed(alpha, self._bits_each), None
+        needed = trials_needed(alpha, self._bits_each)
         seen: set[tuple[int, ...]] = set()
-        sentences: set[str] = set()
-        tokens: list[int] = []
-        for sentence in prose.sentences:
-            if (start := prose.document.member_at(sentence.start).start) != member:
-                member, tokens = start, []
-            if sentence.text in sentences:
-                continue
-            sentences.add(sentence.text)
-            own = self._tokenizer.encode(f" {sentence.text}", add_special_tokens=False).ids
-            tokens = tokens[-self._width :] + own
-            seen.update(zip(*(tokens[shift:] for shift in range(self._width)), strict=False))
-            if len(seen) >= needed:
-                return None
+        for tokens in map(np.ndarray.tolist, self._tokens(prose)):
+            for end in range(self._width, len(tokens) + 1):
+                seen.add(tuple(tokens[end - self._width : end]))
+                if len(seen) >= needed:
+                    return None
         return f"The test needs at least {needed} tokens, less repeats, and this text has {len(seen)}."
 
     def spans(self, prose: Prose) -> Ints:
         """The word in which each n-gram ends."""
-        return np.concatenate([self._spans(*member) for member in _member_texts(prose)])
+        return np.concatenate([self._spans(*member) for member in _running(prose).members])
+
+    def _tokens(self, prose: Prose) -> list[Ints]:
+        members, tokens = _running(prose)
+        if self._tokenizer not in tokens:
+            tokens[self._tokenizer] = self.tokens([text for text, _ in members])
+        return tokens[self._tokenizer]
 
     def _spans(self, text: str, offsets: Ints) -> Ints:
         encoded = self._tokenizer.encode(text, add_special_tokens=False)
@@ -86,9 +91,10 @@ def by_text(values: NDArray[Any], texts: Sequence[Ints]) -> list[NDArray[Any]]:
     return [values[start:end] for start, end in pairwise(np.cumsum([0, *map(len, texts)]).tolist())]
 
 
-def _member_texts(prose: Prose) -> list[tuple[str, Ints]]:
-    """The running text of each member, with each character's offset in the group's."""
-    text, offsets = running_text(prose)
-    bounds = [(member.start, member.end) for member in prose.document.members]
-    cuts = offsets.searchsorted(bounds).tolist() or [(0, len(text))]
-    return [(text[start:end], offsets[start:end]) for start, end in cuts]
+def _running(prose: Prose) -> _Running:
+    if prose not in _RUNNING:
+        text, offsets = running_text(prose)
+        bounds = [(member.start, member.end) for member in prose.document.members]
+        cuts = offsets.searchsorted(bounds).tolist() or [(0, len(text))]
+        _RUNNING[prose] = _Running([(text[start:end], offsets[start:end]) for start, end in cuts], {})
+    return _RUNNING[prose]

@@ -57,7 +57,7 @@ class Vocabulary:
 
 @lru_cache(maxsize=8)
 def stored_tokenizer(stored: bytes) -> Any:
-    """Keys with one tokenizer get one object, under which a batch keeps its tokens."""
+    """Keys with one tokenizer get one object, under which a text's tokens are kept."""
     tokenizer = Tokenizer.from_buffer(zlib.decompress(stored))
     tokenizer.no_truncation()
     tokenizer.no_padding()

@@ -1,5 +1,6 @@
 """The stretches of a text that the search tries, with the share of alpha that each gets."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ WHOLE_TEXT = 0.75  # its share of alpha; the other windows divide the rest
 
 
 class Windows:
-    """The whole text, then lengths that halve, each moved on by a quarter of itself. The weights sum to 1.
+    """The whole text, then lengths a factor √2 apart, each moved on by a quarter of itself.
 
     `previous` holds, for each trial, the latest earlier one that it repeats, or -1. A repeat counts once in
     each window, so a passage loses nothing to the text before it.
@@ -17,7 +18,8 @@ class Windows:
 
     def __init__(self, previous: NDArray[np.int64], shortest: int) -> None:
         self._previous, count = previous, len(previous)
-        shorter = [shortest << level for level in range((2 * count // (3 * shortest)).bit_length())]
+        growing = (round(shortest * 2 ** (level / 2)) for level in itertools.count())
+        shorter = list(itertools.takewhile(lambda length: 3 * length <= 2 * count, growing))
         lengths = np.array([count, *reversed(shorter)])
         steps = np.maximum(lengths // 4, 1)
         sizes = 1 - (lengths - count) // steps

@@ -1,8 +1,6 @@
 """vLLM's and SGLang's scores beside the makers', and what their p-values promise."""
 
 import json
-import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,6 +15,7 @@ from auditor.schemes.common.scores import Scores
 from auditor.schemes.common.search import p_values
 from auditor.schemes.vllm.gumbel import sum_nats
 from benchmarks.schemes import answers, corpus, fit_freedom
+from benchmarks.schemes.false_positives import fresh
 from tests.schemes import support
 from tests.schemes.servers import make_vectors
 
@@ -106,14 +105,10 @@ def test_synthids_null_is_the_keys_own_where_the_binomial_is_wrong():
 
 @pytest.mark.parametrize("mark", ["vllm", "vllm-dual", "sglang", "sglang-dual"])
 def test_fresh_keys_seldom_fit_a_text_that_repeats_itself(mark):
-    key, rng, shared = support.server_key(mark), random.Random(0), Batch(None)
+    key, rng, shared = support.server_key(mark), np.random.default_rng(0), Batch(None)
     prose = support.prose(f"{corpus.texts('upv')[0][:150]} " * 12)
 
-    def fresh():
-        drawn = [rng.getrandbits(64) for _ in key.tables["keys"]]
-        return replace(key, tables={**key.tables, "keys": np.array(drawn, np.uint64)})
-
-    found = np.array([detector(fresh()).score([prose], shared, 0.1)[0].p_value for _ in range(300)])
+    found = np.array([detector(fresh(key, rng)).score([prose], shared, 0.1)[0].p_value for _ in range(300)])
     assert 0.03 < (found <= 0.1).mean() <= 0.12
 
 
@@ -155,3 +150,8 @@ def test_any_text_gets_the_same_p_value_alone_as_in_a_batch(mark, texts):
     together = tested.score(proses, Batch(None), 0.01)
     assert together == [tested.score([prose], Batch(None), 0.01)[0] for prose in proses]
     assert all(0 < score.p_value <= 1 for score in together)
+
+
+def test_text_is_long_enough_by_its_tokens_even_if_it_has_no_sentences():
+    figures = " ".join(str(number**3) for number in range(40))
+    assert support.auditor(support.server_key("vllm")).scan_text(figures).verdict == "not_detected"
