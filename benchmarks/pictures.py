@@ -28,6 +28,7 @@ from auditor.sentences import split
 from benchmarks.corpus import store
 from benchmarks.data import StoredEncoder
 from benchmarks.office import print_pages, web_page
+from benchmarks.tables import publish, table
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 3}
 _SCREEN = """
@@ -89,11 +90,10 @@ def _sentences(document):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--part", default="held-out", choices=store.MODELS)
     parser.add_argument("--answers", type=int, default=20)
     arguments = parser.parse_args()
     # Marked offline, since plain text finds most of those: what it misses says nothing of OCR.
-    records = [each for each in store.records(arguments.part) if each["variant"].startswith("offline")]
+    records = [each for each in store.records("held-out") if each["variant"].startswith("offline")]
     records = {each["id"].replace("/", "-"): each for each in records[: arguments.answers]}
     texts = {name: "".join(record["sentences"]) for name, record in records.items()}
     arguments.folder.mkdir(exist_ok=True)
@@ -106,9 +106,7 @@ def main():
         documents[form] = list(read(paths))
         seconds[form] = (_cpu_seconds() - start) / len(paths)
     auditors = [Auditor([_key(each)], exact=True, encoders=StoredEncoder) for each in records.values()]
-    print("| Form | Detected | Of those that plain text finds | Median -log10 p | Sentences intact | CPU s |")
-    print("| --- " * 6 + "|")
-    plain = None
+    plain, rows = None, []
     for form, own in documents.items():
         findings = [a.examine_batch([each])[0].finding for a, each in zip(auditors, own, strict=True)]
         found = {index for index, finding in enumerate(findings) if finding.verdict == "detected"}
@@ -118,10 +116,11 @@ def main():
         intact = sum(
             block.size for a, b in pairs for block in SequenceMatcher(None, a, b).get_matching_blocks()
         )
-        print(
-            f"| {form} | {len(found)} of {len(own)} | {len(found & plain)} of {len(plain)} | {strength:.1f} "
-            f"| {intact / sum(len(a) for a, _ in pairs):.0%} | {seconds[form]:.1f} |"
-        )
+        share = intact / sum(len(a) for a, _ in pairs)
+        counts = f"{len(found)} of {len(own)}", f"{len(found & plain)} of {len(plain)}"
+        rows.append([form.capitalize(), *counts, f"{strength:.1f}", f"{share:.0%}", f"{seconds[form]:.1f}"])
+    header = ["Form", "Detected", "Of those found in plain text", "Median −log₁₀ p", "Sentences intact"]
+    publish("formats.md", "pictures", table([*header, "CPU seconds to read one"], rows))
 
 
 if __name__ == "__main__":

@@ -74,14 +74,22 @@ def auditor_options(command: Command) -> Command:
         click.option(
             "--input-format", type=click.Choice(list(INPUT_FORMATS)), help="What standard input holds."
         ),
-        click.option("--text-field", default="text", show_default=True, help="Where a record has its text."),
+        click.option(
+            "--text-field", default="text", show_default=True, help="A record's text, as in data.text."
+        ),
         click.option("--id-field", default="id", show_default=True, help="Where a record has its name."),
         click.option(
             "--group-by",
             metavar="FIELD",
             help="Test documents together, by a record's field, by `submitter` or by `sender`.",
         ),
-        click.option("--keep-field", "keep_fields", multiple=True, help="Copy this field into the finding."),
+        click.option(
+            "--keep-field",
+            "keep_fields",
+            multiple=True,
+            metavar="FIELD",
+            help="Copy this field into the finding.",
+        ),
         click.option("--limit", "limits", multiple=True, metavar="NAME=VALUE", help="Change an input limit."),
     )
     @wraps(command)

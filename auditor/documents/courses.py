@@ -19,7 +19,7 @@ _CANVAS = re.compile(
     r"_(?:\d+_.+|text\.html|(?P<link>link\.html))"
 )
 _MOODLE = re.compile(r"(?P<name>[^/]+?)(?:_(?P<number>\d+))?_assignsubmission_")
-_BRIGHTSPACE = re.compile(r"(?P<number>\d+)-\d+ - (?P<name>[^/]+?) ?- [^/]{0,20}\d{4}")
+_BRIGHTSPACE = re.compile(r"(?!20\d\d-(?:20)?\d\d )(?P<number>\d+)-\d+ - (?P<name>[^/]+?) ?- [^/]{0,20}\d{4}")
 _BLACKBOARD = re.compile(r".+_(?P<user>[^_/]+)_[^\W\d_]+_\d{4}(?:-\d\d){5}(?=_|\.txt\Z)")
 _RECEIPT_NAME = re.compile(rb"[^:\n]{1,30}: *([^\r\n]+\))")
 _RECEIPT_HEADINGS = re.compile(r"^(Submission Field|Comments|Files):[ \t\r]*$", re.MULTILINE)

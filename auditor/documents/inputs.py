@@ -98,13 +98,18 @@ class _Reading:
                 entry = Entry(well_formed(path), opener, self.options, found[path], named=True)
                 yield from self._file(entry, _above(path))
             else:
-                yield from with_every_submitter(self._folder(path))
+                # It is a whole export, or one student's folder among others that were named.
+                (own,) = roles([f"{Path(path).name}/"], lambda _: b"")
+                inside = self._folder(path, own.submitter)
+                yield from inside if own.submitter else with_every_submitter(inside)
 
-    def _folder(self, path: str) -> Iterator[Item]:
+    def _folder(self, path: str, submitter: str | None) -> Iterator[Item]:
         # Listed whole at the start, so that what the run writes into the folder is not read.
         listing = self.listing_of(path)
         above = path if path.endswith(("/", self.separator)) else path + self.separator
         role_of = _roles(dict(listing), named=False)
+        if submitter:
+            role_of = {name: role._replace(submitter=submitter) for name, role in role_of.items()}
         listing = [
             (name, found) for name, found in listing if role_of[name].submitter or not name.endswith("/")
         ]
@@ -113,12 +118,12 @@ class _Reading:
             yield Unreadable(well_formed(path), "The folder holds no files.", Source("", "", name=name))
         for name, found in listing:
             role = role_of[name]
-            id = well_formed(above + name.replace("/", self.separator))
+            id = well_formed(above + name.removeprefix("./").replace("/", self.separator))
             entry = Entry(id, found if callable(found) else partial(in_memory, b""), self.options, role)
             if callable(found):
                 yield from self._file(entry, above)
             else:
-                source = replace(entry.source(), name=id[len(above) :])
+                source = replace(entry.source(), name=id[len(above) :] or well_formed(Path(path).name))
                 yield (
                     Ignored(id, role.ignored, source)
                     if role.ignored

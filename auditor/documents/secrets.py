@@ -14,6 +14,7 @@ _ANYWHERE = re.compile(
             rf"tables{_IS}\{{\s*+{_QUOTE}\w+{_IS}\{{\s*+{_QUOTE}(?:data|shape){_QUOTE}",
             r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY",
             rf"\[\s*+(?:{_BIT}[\s\]]*+,[\s\[]*+){{63}}",
+            rf"salt{_IS}{_QUOTE}[0-9a-f]{{32}}",  # with it, a small key can be found from its fingerprint
             rf"\b(?:hash_key|hashing_key|prime_P){_IS}\d",
             rf"\bkeys{_IS}\[(?:\s*+-?\d++\s*+,){{4}}",
             rf"{_QUOTE}key(?:_b)?{_IS}(?:\d{{10,20}}|{_QUOTE}(?:0x)?[0-9a-f]{{10,16}})\b",

@@ -128,3 +128,17 @@ def test_uploads_give_what_the_same_files_on_disk_give(platform, tmp_path, monke
         (tmp_path / name).write_bytes(data)
     on_disk = [repr(item).replace("\\\\", "/") for item in read(["in", *(name for name, _ in loose)])]
     assert list(map(repr, read_uploads(folder + loose))) == on_disk
+
+
+def test_students_folders_that_are_named_one_by_one_keep_their_submitters():
+    files = {
+        "A_1_assignsubmission_file/~$a.docx": Ignored,
+        "A_1_assignsubmission_onlinetext/a.txt": Document,
+        "2025-2026 - English - Spring 2026/a.txt": Document,
+        "B_2_assignsubmission_file/~$a.docx": Unreadable,
+    }
+    found = read_uploads([(name, b"Words.") for name in files])
+    owners = ["A (1)", "A (1)", None, "B (2)"]
+    assert [(type(item), item.source.submitter) for item in found] == list(
+        zip(files.values(), owners, strict=True)
+    )

@@ -12,6 +12,7 @@ EXPORTS = [
     [BITS[at : at + 4] for at in range(0, 400, 4)],
     {"algorithm": "gumbel", "key": 42},
     {"context_window": 4, "key": "0x1f", "key_b": "2e"},
+    {"scheme": "vllm", "salt": "0123456789abcdef" * 2},
     {"gamma": 0.5, "hash_key": 15485863},
     {"watermarking_config": {"ngram_len": 5, "keys": [654, 400, 836, 123, 340]}},
     18446744073709551557,

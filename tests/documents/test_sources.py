@@ -71,7 +71,10 @@ def latex(body, preamble=""):
         ("One line,\nand the next. % aside\n\nAnother.", "One line, and the next.\n\nAnother."),
         ("One line, % aside\n  and the next.", "One line, and the next."),
         (r"It is\footnote{A \textbf{long} note.} whole.", "It is whole.\n\nA long note."),
-        (r"\section*{Trees}\label{s}See \href{https://example.org}{this page}.", "Trees\n\nSee this page."),
+        (
+            r"\section*{Trees}\label{s}See \href{https://example.org/a%20b}{this page}.",
+            "Trees\n\nSee this page.",
+        ),
         (r"\begin{enumerate}\item One \item Two\end{enumerate}", "1. One\n\n2. Two"),
         (r"Let $x \leq 2$ hold. It cost $5 in all.", "Let x ≤ 2 hold. It cost 5 in all."),
         (r"\begin{verbatim}a % b\end{verbatim}", "a % b"),

@@ -47,11 +47,13 @@ _SYNTAX.add_context_category(
     [macrospec.EnvironmentSpec("thebibliography", "{"), macrospec.EnvironmentSpec("minipage", "[{")],
     prepend=True,
 )
+_ADDRESS = re.compile(r"\\(?:url|href)\{[^{}\s]*")  # where % opens no comment
 _SYMBOLS = latex2text.LatexNodes2Text()
 
 
 def read(data: bytes, limits: Limits) -> Content:
     source = re.sub(r"\r\n?", "\n", plain.read(data, limits).text)
+    source = _ADDRESS.sub(lambda address: re.sub(r"(?<!\\)%", r"\\%", address[0]), source)
     nodes, _, _ = latexwalker.LatexWalker(source, _SYNTAX, tolerant_parsing=True).get_latex_nodes()
     reader, body = _Reader(), Blocks()
     names = [getattr(node, "environmentname", None) for node in nodes]
@@ -124,6 +126,8 @@ class _Reader:
             blocks.end(kind)
         elif name in ("\\", "newline"):
             blocks.line_break()
+        elif name in ("TeX", "LaTeX"):
+            blocks.add(name)
         elif name in _UNREAD:
             blocks.unread[_UNREAD[name]] += 1
         elif not role:
