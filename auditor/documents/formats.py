@@ -131,6 +131,8 @@ def _record_format(start: str, ending: str, options: ReadOptions) -> str | None:
     line, _, rest = start.partition("\n")
     text_field, id_field = options.text_field.casefold(), options.id_field.casefold()
     named = f'"{text_field.rpartition(".")[2]}":'
+    if ending == "json" and (not start or start.startswith(("```", "//", "/*"))):
+        return "json"  # to be told what is wrong with it
     if ending in _JSON_EXTENSIONS and start.startswith(("{", "[")):
         if re.match(r"\[\s*[{\]]|\{\s*\Z", start if start[0] == "[" else line):
             return "json"

@@ -64,6 +64,7 @@ def _content(entry: Entry, format: str, data: bytes) -> Content:
         "rtf",
         "pptx",
         "msg",
+        "mbox",
         "zip",
         "parquet",
     ):

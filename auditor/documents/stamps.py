@@ -11,7 +11,7 @@ _TIME = r"(?:[^\W\d_]{1,12}\.?\s?){0,2}\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:\s[^\W\d_]
 _WHEN = rf"{_DATE}[,،]?\s{_TIME}|{_TIME},\s{_DATE}"
 CHAT_LINE = re.compile(
     rf"^[\u200e\u200f]?(?:\[(?P<bracketed>{_WHEN})\]|(?P<dashed>{_WHEN})\s[-–])\s"
-    r"(?:(?P<sender>[^:\r\n]{1,80}):(?: |(?=[\r\n])))?",
+    r"(?:(?P<sender>[^:\r\n]{1,80}):(?:[ \xa0]|(?=[\r\n])))?",
     re.MULTILINE,
 )
 

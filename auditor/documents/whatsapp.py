@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from unicodedata import normalize
 
 from auditor.documents.document import Document, Ignored, Item, Unreadable
 from auditor.documents.entry import Entry
@@ -45,7 +46,9 @@ def _split(stream: io.BufferedReader, longest: int) -> Iterator[tuple[int, dict[
         if stamp and line:
             first, headers, pieces, size = number, {"date": stamp["bracketed"] or stamp["dashed"]}, [], 0
             if stamp["sender"]:
-                headers["sender"] = " ".join(_DIRECTION_MARKS.sub("", stamp["sender"]).split())
+                headers["sender"] = " ".join(
+                    normalize("NFC", _DIRECTION_MARKS.sub("", stamp["sender"])).split()
+                )
             line = line.lstrip()[stamp.end() :]
         size += longest + 1 if line is None else len(line)
         if line and size <= longest:

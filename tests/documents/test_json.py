@@ -64,6 +64,7 @@ def test_a_bad_record_costs_only_itself_and_bad_syntax_the_rest():
     assert texts("a.json", [{"x": 1}, POSTS[0], 7, {"text": None}]) == [None, "One café.", None, None]
     first, rest = items("a.json", '[{"text": "One."},\n{"text": "Two." "x"},\n{"text": "Three."}]')
     assert (first.text, "line 2" in rest.reason, "not read" in rest.reason) == ("One.", True, True)
+    assert "line 1" in refusal("a.json", f"```json\n{json.dumps(POSTS)}\n```")
     assert "cut short" in items("a.json", json.dumps(POSTS)[:-1])[-1].reason
     assert "--limit file_mb=" in refusal("a.json", json.dumps([{"text": "x" * 1_100_000}]), file_mb=1)
 
