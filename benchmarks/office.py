@@ -4,10 +4,12 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from email.message import EmailMessage
 from html import escape
 from pathlib import Path
+from typing import Any
 
 from markdown_it import MarkdownIt
 
@@ -114,23 +116,33 @@ def breakable(markdown: str) -> str:
     return re.sub(r"(?<=[a-z]{2}[aeiou])(?=[b-df-hj-np-tv-z][aeiou][a-z]{2})", "\xad", markdown)
 
 
-def convert(files: Sequence[Path], format: str, folder: Path) -> None:
+def convert(files: Sequence[Path], format: str, folder: Path, *options: str) -> None:
     """One LibreOffice call for all the files. A profile of its own lets it run beside an open LibreOffice."""
     with tempfile.TemporaryDirectory() as profile:
-        options = [f"-env:UserInstallation={Path(profile).as_uri()}", "--headless", "--outdir", str(folder)]
+        options += (f"-env:UserInstallation={Path(profile).as_uri()}", "--headless", "--outdir", str(folder))
         target = ["--convert-to", _OFFICE_FORMATS.get(format, format)]
         subprocess.run(["soffice", *target, *options, *map(str, files)], check=True, capture_output=True)
 
 
-def print_pages(pages: dict[Path, str]) -> None:
-    """Each web page as Chromium prints it, with its own header and footer."""
+@contextmanager
+def browser_page(scripts: bool = False) -> Iterator[Any]:
+    """A page in Chromium that fetches nothing."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+        page = browser.new_page(offline=True, java_script_enabled=scripts)
+        page.route("**/*", lambda route: route.abort())
+        yield page
+        browser.close()
+
+
+def print_pages(pages: dict[Path, str]) -> None:
+    """Each web page as Chromium prints it, with its own header and footer."""
+    with browser_page(scripts=True) as page:
         for path, html in pages.items():
             page.set_content(html)
             margin = dict.fromkeys(("top", "bottom", "left", "right"), "1in")
             page.pdf(path=path, display_header_footer=True, margin=margin, print_background=True)
-        browser.close()

@@ -3,51 +3,59 @@
 The generator may have written any of these itself, so the text is also tested as it stands.
 """
 
+import re
+from collections.abc import Iterator
+
 import regex
 
-from auditor.sentences.traced import Traced
+from auditor.sentences.traced import Edit, Traced
 
 _ADDITION = regex.compile(
     r"""
     (?(DEFINE)
-      (?P<address>\([^()\n]*+(?:\([^()\n]*+\)[^()\n]*+)?\))
-      (?P<numeric>\[\[?(?:\^[^\s\[\]]{1,40}|\d[\d,;–\- ]{0,30}+(?:pp?\.[\d–\- ]++)?|[a-z]|[ivx]{2,5}
-        |(?:note|citation)\ \w++)\]\]?(?&address)? | 【[^【】\n]{1,60}】)
-      (?P<named>\((?:(?:see|also|cf\.|e\.g\.,?|as\ cited\ in|van|de|von)\ )*+
-        (?: ["“]?\p{Lu}[^()]{1,200}?(?:\b(?:1[5-9]|20)\d\d[a-z]?\b|n\.d\.)[^()]{0,30}+  # author and year
-          | ["“]?\p{Lu}[^()\d]{1,60}+(?<=\s)\d[\d–\-, ]*+  # author and page
-          | (?:pp?\.\s?)?\d{1,3}(?:[–\-,]\s?\d{1,3})*+ | [Ii]bid[^()]{0,20}+
-          | https?://[^\s()]++ | \[[^\[\]\n]++\](?&address)
-        )\))
-      (?P<emoji>(?:\p{Emoji_Presentation}|\p{Extended_Pictographic}\ufe0f)[\p{Extended_Pictographic}\p{EMod}\p{RI}\ufe0f\u200d]*+)
+      (?P<address> \( [^()\n]*+ (?:\([^()\n]*+\)[^()\n]*+)? \) )
+      (?P<numbers> \d{1,3} (?:[,;–-]\s?\d{1,3})*+ )
+      (?P<numeric> \[\[? (?: \^[^\s\[\]]{1,40} | (?&numbers)(?:,\spp?\.[\d\s–-]++)? | [a-z] | [ivx]{2,5}
+                           | (?:note|citation)\s\w++ ) \]\]? (?&address)?
+                 | 【[^【】\n]{1,60}】 )
+      (?P<authors> (?: \p{Lu}[\p{L}.'’-]*+ | [\s,&"“”] | e\.g\. | cf\. | et\sal\.?
+                     | \b(?:and|of|for|the|van|von|der?|see|also|as\scited\sin)\b ){1,60}+ )
+      (?P<named> \( (?: (?&authors) (?:(?:1[5-9]|20)\d\d|n\.d\.) [^()]{0,300}+ \)
+                      | (?:(?&authors)|pp?\.\s?)? (?&numbers) \) (?=[.,]|\s++\p{Lu}|\s*+\Z)
+                      | (?:[Ii]bid|https?://)[^()]*+ \) | \[[^\[\]\n]++\] (?&address) \) ) )
+      (?P<emoji> [ ]? (?:\p{Emoji_Presentation}|\p{Extended_Pictographic}\ufe0f)
+                 [\p{Extended_Pictographic}\p{EMod}\p{RI}\ufe0f\u200d]*+ )
     )
       \A---\n[\w-]++:(?:.*\n){1,60}?---$  # front matter
-    | ^(?:[ ]{0,3}>)++[ ]? | ^(?:@\w++[ ])++ | ^\[[^\[\]\n]++\]:[ ]\S++$
-    | (?P<bullet>^(?&emoji)[ ]?)
-    | (?=[\s(\[【¹²³⁰-⁹ⁱᵛˣ†‡]) (?<=\S) (?:
-          (?:\s?(?&named)|[ ]?(?&numeric)(?:[,–-][ ]?(?&numeric))*+)++ (?:(?<=[.?!]\s?[(\[][^()\[\]]*+.)\.)?
-        | [¹²³⁰-⁹ⁱᵛˣ†‡]++(?:[,⁻][¹²³⁰-⁹]++)*+
-        | [ ]https?://[^\s<>()]*[^\s<>().,;:?!] )
-    | (?=\d)(?<=(?:\p{Ll}{2}|\b\d{4}|\))[.?!]["”’]?|\p{Ll}{2}[,;])\d{1,3}(?:[,–-]\d{1,3})*+(?=\s|\Z)
+    | ^(?:[ ]{0,3}>)++[ ]? | ^(?:@\w++[ ])++ | ^\[[^\[\]\n]++\]:[ ]\S++$  # quoting, mentions, a link's address
+    | (?P<bullet> ^(?&emoji)++[ ]? )
+    | (?<=[.?!]["”]?) (?: \s?(?&named) | [ ]?(?&numeric) )++ \.(?!\.)
+    | (?<=\S) (?: \s?(?&named) | [ ]?(?&numeric) (?:[,–-]\s?(?&numeric))*+ )++
+    | (?<=\S) (?: [¹²³⁰-⁹ⁱᵛˣ†‡]++(?:[,⁻][¹²³⁰-⁹]++)*+ | [ ]https?://[^\s<>()]*[^\s<>().,;:?!] )
+    | (?<=(?:\p{Ll}{2}|\b\d{4}|\))[.?!]["”’]?|\p{Ll}{2}[,;]) (?&numbers) (?!\S)  # a note's mark, pasted
     | !\[[^\[\]\n]*+\](?&address) | \[(?=[^\[\]\n]++\](?&address)) | \](?&address)  # pictures and links
-    | (?P<stop>(?:(?=[…. ])(?<=\w)(?:…|\.\.\.)|(?=[^!-~])(?<=\w)(?:[ ]?(?&emoji))++)(?=\s++\p{Lu}|\s*+\Z))
-    | (?=[^!-~])[ ]?(?&emoji)
-    | (?P<unspaced>[.?!])(?<=(?:\p{Ll}{2}|\d\d|\)).)(?=\p{Lu}[\p{Ll} ])
-    | \.(?<=\bet\sal\.)(?!\s++\p{Lu})
+    | (?P<stop> (?<=\w) (?: \.\.\.(?=[ ]\p{Lu}) | (?:…|(?&emoji)++)(?=\s++\p{Lu}|\s*+\Z) ) )
+    | (?&emoji)++
+    | (?P<unspaced> (?<=\p{Ll}{2}|\d\d|\))[.?!]["”]? ) (?=\p{Lu}(?:\p{Ll}++(?!\.\w)|[ '’]))
+    | (?<=\bet\sal)\.(?!\s++\p{Lu})
     """,
     regex.VERBOSE | regex.MULTILINE,
 )
-# Few places can begin an addition, and finding them first is several times as quick.
-_POSSIBLE = regex.compile(r"[(\[>@]|[^\n -~‘’“”–—À-ſ]|[.?!,;][\"”’]?[\w.]|http|---|\sal\.")
+# Trying the pattern only around these characters is many times as quick.
+_POSSIBLE = re.compile(
+    r"""[^\na-zA-Z0-9 "'‘’“”–—À-ſ](?<![-.?!,;:])|[.?!,;](?:(?=["”’]?[\w.\[])|(?<=al.))|\A-| http"""
+)
 
 
 def without_additions(source: Traced) -> Traced:
-    if not _POSSIBLE.search(source.text):
-        return source
-    return source.edited((*found.span(), _replacement(found)) for found in _ADDITION.finditer(source.text))
+    return source.edited(_edits(source.text))
 
 
-def _replacement(found: regex.Match[str]) -> str:
-    if found["unspaced"]:
-        return f"{found[0]} "
-    return "* " if found["bullet"] else "." if found["stop"] else ""
+def _edits(text: str) -> Iterator[Edit]:
+    done = 0
+    for possible in _POSSIBLE.finditer(text):
+        for place in range(max(done, possible.start() - 1), possible.start() + 3):
+            if found := _ADDITION.match(text, place):
+                replacement = "* " if found["bullet"] else "." if found["stop"] else ""
+                yield place, (done := found.end()), f"{found[0]} " if found["unspaced"] else replacement
+                break

@@ -13,7 +13,7 @@ from auditor.sentences.traced import Edit, Traced
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _UNFINISHED = re.compile(r"(?:[,&(/-]|\b(?:a|an|the|of|and|or|by|as|their))\Z")
-_HYPHEN_AT_WRAP = re.compile(r"(?<=\w)[-‐][ \t]*+\n\s*+(?=\w)")
+_HYPHEN_AT_WRAP = re.compile(r"[-‐](?<=\w.)[ \t]*+\n\s*+(?=\w)")
 
 # A wrapped line is about as long as the others. The margin allows for proportional type.
 _SHORTEST, _LONGEST = 0.75, 1.5

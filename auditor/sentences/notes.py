@@ -43,9 +43,11 @@ def notes_on(sentences: Sequence[Sentence], undone: Counter[str]) -> tuple[Note,
     notes = [
         Note(code, message.format(f"{undone[code]:,}")) for code, message in _MESSAGES.items() if undone[code]
     ]
-    text = " ".join(sentence.text for sentence in sentences if not sentence.aside)
+    text = " ".join(
+        sentence.text for sentence in sentences[:: 1 + len(sentences) // 50] if not sentence.aside
+    )
     words = list(filter(str.islower, text.split()))  # names belong to no language
-    if not text.isascii() and _letters(_NOT_LATIN, text) > _letters(_LATIN, text):
+    if not text.isascii() and (other := _letters(_NOT_LATIN, text)) and other > _letters(_LATIN, text):
         notes.append(Note("other_script", f"Most of this text is not in the Latin alphabet{_ENGLISH_ONLY}"))
     elif len(words) >= _FEWEST_WORDS and sum(map(_FUNCTION_WORDS.__contains__, words)) < _LEAST_SHARE * len(
         words

@@ -24,20 +24,27 @@ _COMMON_WORDS = """
     with you your after also all one each here his her
 """
 _ABBREVIATED = set(_ABBREVIATIONS.split())
-_STOP = re.compile(r"[.?!](?!\w)(?:\s++(?=[A-Z])|\s*+\Z)?")
+_STOP = re.compile(r"[.?!](?!\w)")
+_BEFORE_CAPITAL = re.compile(r"[.?!]\s++(?=[A-Z])")
 _WORD_BEFORE = re.compile(r"(?<!\S)(?:[A-Za-z]{2,}|\d+)\Z")
 
 
 def punkt_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Most stops stand between an ordinary word and a capital. A text with no other needs no NLTK."""
-    starts, ends = [len(text) - len(text.lstrip())], []
-    for stop in _STOP.finditer(text):
+    """A stop between an ordinary word and a capital always ends a sentence. NLTK judges the others."""
+    start = len(text) - len(text.lstrip())
+    for stop in _BEFORE_CAPITAL.finditer(text):
         word = _WORD_BEFORE.search(text, max(0, stop.start() - 30), stop.start())
-        if not word or word[0].lower() in _ABBREVIATED or (len(stop[0]) == 1 and stop.end() < len(text)):
-            return ((max(start, starts[0]), end) for start, end in tokenizer().span_tokenize(text))
-        ends.append(stop.start() + 1)
-        starts.append(stop.end())
-    return (span for span in zip(starts, [*ends, len(text.rstrip())], strict=True) if span[0] < span[1])
+        if word and word[0].lower() not in _ABBREVIATED:
+            yield from _judged(text, start, stop.start() + 1)
+            start = stop.end()
+    yield from _judged(text, start, len(text.rstrip()))
+
+
+def _judged(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if _STOP.search(text, start, end - 1):
+        yield from ((start + a, start + b) for a, b in tokenizer().span_tokenize(text[start:end]))
+    elif start < end:
+        yield start, end
 
 
 class _Orthography(dict[str, int]):

@@ -10,14 +10,17 @@ from auditor.sentences.traced import Span, Traced
 # Each alternative stops at the next opening mark or blank line, so an unclosed mark quotes nothing.
 _QUOTED = re.compile(
     r"""
-      ["„“”](?<![\w.,!?=].)(?=\S) (?:[^"„“”\n]|\n(?!\n))*+ ["“”]
-    | « [^«»]*+ »
-    | ['‘](?<![\w.,!?=].)(?=\w) (?:[^'‘’\n]|\n(?!\n)|(?<=\w)['’](?=\w))*+ ['’]
-    | >(?<![^\n].).*
+    ["„“”«'‘>] (?: (?<=["„“”])(?<![\w.,!?=].)(?=\S) (?:[^"„“”\n]|\n(?!\n))*+ ["“”]
+                 | (?<=«) [^«»]*+ »
+                 | (?<=['‘])(?<![\w.,!?=].)(?=\w) (?:[^'‘’\n]|\n(?!\n)|(?<=\w)['’](?=\w))*+ ['’]
+                 | (?<=>)(?<![^\n].) .* )
     """,
     re.VERBOSE,
 )
-_ASIDE = re.compile(r"^(?:```.*\n(?:(?!```).*\n)*+```|(?:\#{1,6} |\||\[\^[^\]\n]++\]:).*)", re.MULTILINE)
+# Markdown's code, headings, tables and footnotes.
+_ASIDE = re.compile(
+    r"[`#|\[](?<![^\n].)(?:``.*\n(?:(?!```).*\n)*+```|(?:(?<=#)#*+ |(?<=\|)|\^[^\]\n]++\]:).*)"
+)
 _REFERENCES = re.compile(
     r"[\W\d]*+(?:references?(?: list| cited)?|bibliography|(?:works?|literature) cited|sources|citations"
     r"|(?:end|foot)?notes)\W*+",

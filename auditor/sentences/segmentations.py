@@ -71,7 +71,7 @@ def segment(
     left_out: list[Sentence] = []
     for sentence in cutter.by_blocks(clean):
         (left_out if ignore and ignore.matches(sentence.text) else main).append(sentence)
-    if clean is written and cutter.is_one_paragraph:
+    if clean is written and not left_out and cutter.spans == list(_spans(clean.text, 0, len(clean.text))):
         return Segmentations(main, main, main, left_out)
     verbatim = list(cutter.by_punkt(written, left_out))
     others = verbatim if uncited is written else list(cutter.by_punkt(uncited, left_out))
@@ -83,20 +83,20 @@ class _Cutter:
         self._shift, self._roles, self._limits, self._undone = member.start, roles, limits, undone
         self._notes = [(r.start, r.end) for r in member.document.regions if r.kind == "note"]
         self._counted: set[str] = set()
-        self.is_one_paragraph = True
+        self.spans: list[Span] = []  # of the main segmentation
 
     def by_blocks(self, source: Traced) -> Iterator[Sentence]:
         def is_aside(place: int) -> bool:
             return self._roles.is_aside(*source.span_in_document(place, place + 1))
 
         found = list(blocks(source.text, is_aside, self._undone))
-        self.is_one_paragraph = len(found) == 1 and not found[0].marker
         for start, end, marker in found:
             listed, numbered = marker not in (None, "heading", "note"), marker == "number"
             self._undone["list_items"] += listed
             if len(found) > 1 and not listed:
                 self._roles.judge(source.text[start:end], source.span_in_document(start, end))
             for span in _spans(source.text, start, end):
+                self.spans.append(span)
                 if sentence := self._sentence(source, span, numbered):
                     if self._limits:
                         self._limits.check("sentence_chars", len(sentence.text))
@@ -150,4 +150,7 @@ def _spans(text: str, start: int, end: int) -> Iterator[Span]:
     """Punkt knows only . ? and !"""
     stops = [] if text.isascii() else [stop.end() for stop in _OTHER_END.finditer(text, start, end)]
     for first, last in pairwise([start, *stops, end]):
-        yield from ((first + a, first + b) for a, b in punkt_spans(text[first:last]))
+        # With a word after it, so that Punkt takes "!!!" at the end as it does elsewhere.
+        piece = text[first:last].rstrip()
+        spans = punkt_spans(f"{piece} The")
+        yield from ((first + a, first + min(b, len(piece))) for a, b in spans if a < len(piece))

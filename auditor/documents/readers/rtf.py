@@ -73,12 +73,15 @@ class _Reader:
         self._font_pages: dict[int, str] = {}
         self._style_names: dict[int, str] = {}
         self._whites: list[bool] = []
-        self._optional = False  # after \*: a group that a reader may pass over
+        self._last = ("", "")  # tokens
+        self._optional = False  # after {\*: a group that a reader may pass over
         self._to_skip = 0  # the stand-in for the last \u character
         self._high_surrogate = ""
 
     def take(self, token: re.Match[str]) -> None:
         group = self.groups[-1]
+        if token[0].strip():
+            self._last = self._last[-1], token[0]
         if token["brace"] == "{":
             self.groups.append(replace(group, settings=dict(group.settings)))
         elif token["brace"]:
@@ -97,7 +100,7 @@ class _Reader:
             self._control(group, token["word"] or token["symbol"], int(token["number"] or 1))
 
     def _control(self, group: _Group, word: str, number: int) -> None:
-        optional, self._optional = self._optional, word == "*"
+        optional, self._optional = self._optional, self._last == ("{", "\\*")
         if word in _TABLES or word in _ASIDES:
             group.place = word
         elif word in _SHAPES:
