@@ -37,7 +37,8 @@ COVER = [
 ]
 PAGE_BREAK = "\n\n---\n\n"
 SAVED_AS = {
-    "txt": "Text",
+    "txt": "Markdown",
+    "plain.txt": "Plain text",
     "docx": "DOCX",
     "pdf": "PDF (LibreOffice)",
     "web.pdf": "PDF (Chromium)",
@@ -92,7 +93,8 @@ DRESSES = {
 def rendered(markdown):
     """With footnotes in the form that LibreOffice imports as real ones."""
     html = _MARKDOWN.render(markdown).replace("<hr />\n<p>", '<p style="page-break-before: always">')
-    note = r'<div id="sdfootnote\1"><p><a class="sdfootnotesym" name="sdfootnote\1sym" href="#sdfootnote\1anc">\1</a> \2</p></div>'
+    number = r'<a class="sdfootnotesym" name="sdfootnote\1sym" href="#sdfootnote\1anc">\1</a>'
+    note = rf'<div id="sdfootnote\1"><p>{number} \2</p></div>'
     mark = r'<a class="sdfootnoteanc" name="sdfootnote\1anc" href="#sdfootnote\1sym"><sup>\1</sup></a>'
     return re.sub(r"\[\^(\d+)\]", mark, re.sub(r"<p>\[\^(\d+)\]: (.*?)</p>", note, html))
 
@@ -109,7 +111,7 @@ def save(texts, folder):
         (folder / f"{name}.jsonl").write_text(json.dumps({"text": rendered(markdown)}), encoding="utf-8")
     sources = [folder / f"{name}.html" for name in texts]
     for first in range(0, len(sources), 100):
-        for format in ("docx", "pdf"):
+        for format in ("docx", "pdf", "plain.txt:Text (encoded):UTF8"):
             convert(sources[first : first + 100], format, folder, "--infilter=HTML (StarWriter)")
     print_pages({folder / f"{name}.web.pdf": page for name, page in pages.items()})
 

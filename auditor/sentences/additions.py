@@ -26,8 +26,8 @@ _ADDITION = regex.compile(
       (?P<emoji> [ ]? (?:\p{Emoji_Presentation}|\p{Extended_Pictographic}\ufe0f)
                  [\p{Extended_Pictographic}\p{EMod}\p{RI}\ufe0f\u200d]*+ )
     )
-      \A---\n[\w-]++:(?:.*\n){1,60}?---$  # front matter
-    | ^(?:[ ]{0,3}>)++[ ]? | ^(?:@\w++[ ])++ | ^\[[^\[\]\n]++\]:[ ]\S++$  # quoting, mentions, a link's address
+      \A---\n[\w-]++:(?:.*\n){1,60}?---$ | ^---++$  # front matter, a rule
+    | ^(?:[ ]{0,3}>)++[ ]? | ^(?:@\w++[ ])++ | ^\[[^\[\]\n]++\]:[ ]\S++$  # quoting, mentions, addresses
     | (?P<bullet> ^(?&emoji)++[ ]? )
     | (?<=[.?!]["”]?) (?: \s?(?&named) | [ ]?(?&numeric) )++ \.(?!\.)
     | (?<=\S) (?: \s?(?&named) | [ ]?(?&numeric) (?:[,–-]\s?(?&numeric))*+ )++
@@ -43,7 +43,7 @@ _ADDITION = regex.compile(
 )
 # Trying the pattern only around these characters is many times as quick.
 _POSSIBLE = re.compile(
-    r"""[^\na-zA-Z0-9 "'‘’“”–—À-ſ](?<![-.?!,;:])|[.?!,;](?:(?=["”’]?[\w.\[])|(?<=al.))|\A-| http"""
+    r"""[^\na-zA-Z0-9 "'‘’“”–—À-ſ](?<![-.?!,;:])|[.?!,;](?:(?=["”’]?[\w.\[])|(?<=al.))|-(?=--)| http"""
 )
 
 

@@ -12,7 +12,7 @@ from auditor.documents.lines import MARKER, is_closed
 from auditor.sentences.traced import Edit, Traced
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
-_UNFINISHED = re.compile(r"(?:[,&(/-]|\b(?:a|an|the|of|and|or|by|as|their))\Z")
+_UNFINISHED = re.compile(r"(?:[,&(/-]|\b(?:a|an|[Tt]he|of|and|or|by|as|their))\Z")
 _HYPHEN_AT_WRAP = re.compile(r"[-‐](?<=\w.)[ \t]*+\n\s*+(?=\w)")
 
 # A wrapped line is about as long as the others. The margin allows for proportional type.
@@ -33,6 +33,10 @@ class _Line(NamedTuple):
     after_blank: bool
     closed: bool
     marker: re.Match[str] | None
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(_UNFINISHED.search(self.text[-8:]))
 
 
 def blocks(text: str, is_aside: Callable[[int], bool], undone: Counter[str]) -> Iterator[Block]:
@@ -98,7 +102,7 @@ def _wrap_widths(lines: list[_Line]) -> dict[bool, float]:
         pairs = [
             (a, b) for a, b in pairwise(lines) if not a.closed and not b.marker and b.after_blank == spaced
         ]
-        lengths = [len(above.text) for above, line in pairs if line.text[0].islower()]
+        lengths = [len(above.text) for above, line in pairs if line.text[0].islower() or above.unfinished]
         if 5 * len(lengths) > len(pairs) and not (spaced and median(lengths) < _NARROWEST_PAGE):
             widths[spaced] = median(lengths)
     return widths
@@ -126,4 +130,4 @@ def _runs_on(above: _Line, line: _Line, full: bool, listing: re.Match[str] | Non
         return True  # Punkt decides
     first = line.text.lstrip("\"'(‘")[:1]
     heading_or_item = (first.isupper() or first.isdigit()) and not (above.text + line.text).isupper()
-    return not heading_or_item or bool(_UNFINISHED.search(above.text[-8:]))
+    return not heading_or_item or above.unfinished

@@ -20,7 +20,11 @@ _HTML = re.compile(
 _CLOSING_TAG = re.compile(r"</([\w:-]++)>")
 _NEED_NO_CLOSING = {"br", "hr", "img", "li", "link", "meta", "p", "wbr"}
 _TAGS = dict.fromkeys(BLOCK_TAGS, "\n\n") | {"br": "\n", "b": "**", "strong": "**"}
-_BULLET = re.compile(r"^•(?= )", re.MULTILINE)
+_BULLET = re.compile(r"^[ \t]*+•(?=\s)", re.MULTILINE)
+_LEAD_IN = re.compile(r"^[ \t]*+(?:\d+\.|[-*])[ \t]++([A-Z][^.:\n]{2,60}+): ", re.MULTILINE)
+_BETWEEN_ITEMS = re.compile(
+    r"""(?:\A|(?<=[.?!:"])|(?<=\S)(?P<open>(?=\s)))(?P<gap>(?:\A|[ ]*+\n\s*+)[-*][ ])"""
+)
 _MARKDOWN = re.compile(
     r"""
       (?P<rule>^[ \t]*+(?:(?:```|~~~).*|[-=_*|: \t]{3,}+$))
@@ -73,6 +77,16 @@ def with_styles_as_markdown(source: Traced, regions: Sequence[Region]) -> Traced
             )
         )
     return source.edited((*bullet.span(), "*") for bullet in _BULLET.finditer(source.text))
+
+
+def with_lists_restored(source: Traced) -> Traced:
+    """Items as they may have been: with a lead-in in bold, or as sentences that had no bullets."""
+    if "**" not in source.text:
+        source = source.edited((*lead.span(1), f"**{lead[1]}**") for lead in _LEAD_IN.finditer(source.text))
+    gaps = list(_BETWEEN_ITEMS.finditer(source.text))
+    if sum(gap["open"] is not None for gap in gaps) < 2:
+        return source
+    return source.edited((*gap.span("gap"), "\n" if gap["open"] is None else ".\n") for gap in gaps)
 
 
 def without_markdown(source: Traced) -> Traced:

@@ -31,9 +31,9 @@ _ENGLISH_ONLY = (
 )
 _LATIN = regex.compile(r"\p{Latin}+")
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]+", regex.V1)
-# About a third of the words of English prose, and at most a few in a hundred in other languages.
+# About a quarter of the words of English prose, and at most a few in a hundred in other languages.
 _ENGLISH = """
-    the of and to is that it for with you this are be have not they we from but or can your has his her its
+    the and to that it for with you this are be have not they from but or can your has his her its
     their she were will would which what there been about if when our how than them all more at by
 """
 _FUNCTION_WORDS, _LEAST_SHARE, _FEWEST_WORDS = set(_ENGLISH.split()), 0.08, 25

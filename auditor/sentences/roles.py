@@ -45,7 +45,8 @@ class Roles:
 
     def judge(self, block: str, span: Span) -> None:
         """Takes a text's blocks in order, and tells headings and references by their look."""
-        short = len(block.split(maxsplit=_LONGEST_HEADING)) <= _LONGEST_HEADING
+        most = 3 if block[-1] == ":" else _LONGEST_HEADING  # a longer line introduces a list
+        short = len(block.split(maxsplit=most)) <= most
         self._under_references |= short and bool(_REFERENCES.fullmatch(block))
         heading = short and not is_closed(block) and not self._in_list
         self._in_list = not heading and not is_closed(block)

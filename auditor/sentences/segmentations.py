@@ -1,14 +1,14 @@
 """One text's segmentations. Where a cleaning or a boundary is in doubt, the test gets both forms.
 
 verbatim   every word as it stands, cut by Punkt alone, as a chat generator cuts its answer
-uncited    the same without what a person may have added, such as citations
+uncited    the same without what a person may have added, such as citations and a cover page
 main       without Markdown too, and with each heading, cell and list item a sentence of its own
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from auditor.documents import Document, Limits, Member
@@ -17,7 +17,12 @@ from auditor.sentences.additions import without_additions
 from auditor.sentences.disguises import undisguised
 from auditor.sentences.ignored import Wording
 from auditor.sentences.layout import blocks, with_whole_words
-from auditor.sentences.markup import with_styles_as_markdown, with_tags_as_markdown, without_markdown
+from auditor.sentences.markup import (
+    with_lists_restored,
+    with_styles_as_markdown,
+    with_tags_as_markdown,
+    without_markdown,
+)
 from auditor.sentences.prose import Sentence
 from auditor.sentences.punkt import punkt_spans
 from auditor.sentences.roles import Roles
@@ -27,6 +32,7 @@ _OTHER_END = re.compile(f'[{OTHER_STOPS}]++[」』）》"]*+')
 _LETTER = re.compile(r"[^\W\d_]")
 _ENCODED_DATA = re.compile(r"(?<![\w+/=-])(?:[\w+/=-]{60,}+\n?)++", re.ASCII)
 _LONGEST_WORD = 1000
+_SHORTEST_COVER = 3  # lines
 
 
 class Segmentations(NamedTuple):
@@ -74,7 +80,12 @@ def segment(
     if clean is written and not left_out and cutter.spans == list(_spans(clean.text, 0, len(clean.text))):
         return Segmentations(main, main, main, left_out)
     verbatim = list(cutter.by_punkt(written, left_out))
-    others = verbatim if uncited is written else list(cutter.by_punkt(uncited, left_out))
+    cover = list(takewhile(lambda sentence: sentence.aside and ":" not in sentence.text[-2:], main))
+    cover = cover if len(cover) >= _SHORTEST_COVER else []
+    uncited = with_lists_restored(uncited)
+    others = (
+        verbatim if uncited is written and not cover else list(cutter.by_punkt(uncited, left_out + cover))
+    )
     return Segmentations(main, verbatim, others, left_out)
 
 

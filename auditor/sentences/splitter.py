@@ -31,10 +31,12 @@ def split(document: Document, ignore: IgnoredText | None = None, limits: Limits 
     parts = [part for _, part in sorted(_within_limits(members, ignore, limits, undone))]
     main, verbatim, uncited, left_out = (tuple(chain(*each)) for each in zip(*parts, strict=True))
     undone["ignored_text"] = len(left_out)
-    known = [[], _texts(main), _texts(sorted(main, key=lambda sentence: sentence.aside))]
-    alternatives = []
-    if _texts(verbatim) not in known:
-        alternatives = [verbatim] if _texts(uncited) in [*known, _texts(verbatim)] else [verbatim, uncited]
+    # Each further segmentation costs power, so it must offer what the others lack.
+    prose = {sentence.text for sentence in uncited if not sentence.aside}
+    if not prose.issubset(_texts(main)) and not prose.issubset(_texts(verbatim)):
+        alternatives = [verbatim, uncited]
+    else:
+        alternatives = [verbatim] if verbatim and sorted(_texts(verbatim)) != sorted(_texts(main)) else []
     undone["citations"] *= bool(alternatives)
     return Prose(document, main, left_out, notes_on(main, undone), tuple(alternatives))
 

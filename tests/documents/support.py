@@ -42,6 +42,10 @@ def sentences(item):
     return [sentence.text for sentence in split(item).sentences]
 
 
+def running_prose(item):
+    return [sentence.text for sentence in split(item).sentences if not sentence.aside]
+
+
 def notes(item):
     return {note.code: note.message for note in item.notes}
 

@@ -1,18 +1,13 @@
-from email.message import EmailMessage
-
 import pytest
 
-from auditor.documents import Document, Ignored
 from auditor.sentences import split
 from tests.documents.support import (
     PROSE,
     SENTENCES,
     document,
     docx,
-    items,
     notes,
     refusal,
-    sample,
     sentences,
     zipped,
 )
@@ -32,6 +27,7 @@ def paragraph(text, properties="", run=""):
         '<p style="visibility:hidden">Unseen words.</p>',
         '<p style="font-size:0">Unseen words.</p>',
         '<p style="position:absolute; left:-9999px">Unseen words.</p>',
+        '<p>\n<span style="position:absolute; clip: rect(0, 0, 0, 0)">Unseen words.</span></p>',
         '<font color="#FFFFFF">Unseen words.</font>',
         "<style>/* } */ p.x { color: rgb(255, 255, 255) }</style><p class=x>Unseen words.</p>",
     ],
@@ -47,15 +43,18 @@ def test_hidden_html_is_left_out_and_disclosed(hidden):
     [
         '<body style="background:#222; color:white"><p>{}</p>',
         '<div style="font-size:0"><p style="font-size:16px">{}</p></div>',
-        "<style>p {{display:none}} p.x {{display:block}}</style><p class=x>{}</p>",
+        '<style>p {{display:none}}</style><p style="display:block">{}</p>',
+        '<?xml version="1.0"?><html><head><title/></head><body>{}</body></html>',
+        '<div><template shadowrootmode="open"><p>{}</p></template></div><template>No text.</template>',
+        '<iframe srcdoc="<p>{}</p>"></iframe>',
         "<style>@media print {{ p {{display:none}} }}</style><p>{}</p>",
         '<style media="print">p {{display:none}}</style><p>{}</p>',
         "<style>p::before, p[[ {{display:none}}</style><p>{}</p>",
         '<p style="visibility:nonsense">{}</p>',
-        "<script>let a = 'Code is no text.'</script><p>{}<del>Struck out.</del><sup>12</sup></p>",
+        "<script>let a = 'Code is no text.'</script><p>{}<sup>xii</sup></p>",
         "<div>" * 3000 + "{}",
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_html_that_a_browser_shows_is_read(visible):
     item = document("a.html", visible.format(FIRST))
@@ -64,27 +63,6 @@ def test_html_that_a_browser_shows_is_read(visible):
 
 def test_a_document_that_is_all_hidden_is_an_error_that_says_so():
     assert "hidden text" in refusal("a.html", f"<p hidden>{PROSE}</p>")
-
-
-def test_markdown_is_its_own_text_and_its_markup_is_not_tested():
-    source = (
-        "Some **bold** and `a b` text has [a link](http://example.org/link. 'Link') in it.[^1]\n\n"
-        "- An item \\*stands\\* here.\n- ![A picture.](a.png)Another _follows_ it &amp; ends.\n\n"
-        "[label]: http://example.org\n"
-    )
-    item = document("a.md", source)
-    assert item.text == source
-    assert sentences(item) == [
-        "Some bold and a b text has a link in it.",
-        "An item *stands* here.",
-        "Another follows it & ends.",
-    ]
-
-
-def test_markdown_with_html_in_it_is_read_as_it_is_shown():
-    item = document("a.md", "A *caf&eacute;* is <span hidden>never</span> open.")
-    assert item.text == "A café is open."
-    assert "5 characters" in notes(item)["hidden_text"]
 
 
 def test_deep_nesting_does_not_hide_markdown():
@@ -117,42 +95,101 @@ def test_xml_entities_are_neither_fetched_nor_multiplied(tmp_path):
 
     (tmp_path / "secret").write_text("Private words.")
     external = f'<!DOCTYPE d [<!ENTITY e9 SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
-    doubling = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    doubling = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     for prologue in (external, f'<!DOCTYPE d [<!ENTITY e0 "words">{doubling}]>'):
         assert "damaged" in refusal("a.docx", zipped({"word/document.xml": prologue + paragraph("&e9;")}))
 
 
 def test_rtf_code_pages_pictures_and_fields_are_understood():
     source = (
-        rb"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0\fcharset0 A;}{\f1\fcharset204 B;}}{\header A head}"
+        rb"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0\fcharset0 A;}{\f1\fcharset204 B;}}"
         rb"\f0 Caf\'e9 {\f1 \'c6\'f3\'ea} \uc1\u8220?so\u8221\'94 {\pict\bin3 }}}}"
         rb'{\field{\*\fldinst HYPERLINK "x"}{\fldrslt here}}\~\{it\} ends.}'
     )
     assert document("a.rtf", source).text == "Café Жук “so” here {it} ends."
 
 
-def message(text=""):
-    mail = EmailMessage()
-    mail["From"], mail["Subject"] = "student01@example.edu", "Coursework"
-    mail.set_content(text)
-    return mail
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.html", f"<style>p {{display:none}} p.x {{display:block}}</style><p class=x>{FIRST}"),
+        ("a.html", f"<style>p {{opacity:0}} @keyframes f {{to {{opacity:1}}}}</style><p>{FIRST}"),
+        ("a.html", f"<style>:root {{color-scheme:dark; color:#fff}}</style><p>{FIRST}"),
+        ("a.html", f"<script src=tabs.js></script><p hidden>{FIRST}"),
+        ("a.docx", docx(f"""<tbl><tr><tc>{paragraph(FIRST, run='<color val="FFFFFF"/>')}</tc></tr></tbl>""")),
+    ],
+    ids=range(5),
+)
+def test_text_that_may_be_hidden_is_tested_and_said_to_be(name, data):
+    item = document(name, data)
+    assert (sentences(item), list(notes(item))) == ([FIRST], ["maybe_hidden"])
 
 
-def test_each_attachment_is_a_document_of_its_own():
-    mail = message("Please find it attached.")
-    mail.add_related(b"\x89PNG", "image", "png", disposition="inline")
-    mail.add_attachment(sample("essay.docx"), "application", "octet-stream", filename="essay.docx")
-    mail.add_attachment(message(PROSE), filename="earlier.eml")
-    found = items("a.eml", bytes(mail))
-    assert [(type(item), item.id) for item in found] == [
-        (Document, "a.eml"),
-        (Ignored, "a.eml/attachment-1.png"),
-        (Document, "a.eml/essay.docx"),
-        (Document, "a.eml/earlier.eml"),
-    ]
-    assert sentences(found[3]) == SENTENCES
+def test_styles_decide_which_html_elements_are_blocks():
+    page = '<div>One <div style="display:inline">long</div> Line<i style="display:block">Next</i></div>'
+    assert document("a.html", page).text == "One long Line\n\nNext"
 
 
-def test_the_quoted_part_of_a_reply_is_a_quotation():
-    item = document("a.eml", bytes(message(f"{FIRST}\n\n> {SECOND[:49]}\n> {SECOND[50:]}\n")))
-    assert [(each.text, each.quoted) for each in split(item).sentences] == [(FIRST, False), (SECOND, True)]
+@pytest.mark.parametrize(
+    "dress", ["<tr><td>{}<td>12", "<h2>{}</h2>", "<li>{}", "<figcaption>{}</figcaption>"]
+)
+def test_sentences_without_full_stops_are_tested_however_they_are_dressed(dress):
+    page = "<table>" * ("td" in dress) + "".join(dress.format(sentence[:-1]) for sentence in SENTENCES)
+    assert sentences(document("a.html", page)) == SENTENCES
+
+
+def test_indentation_marks_a_quotation_unless_it_is_everywhere():
+    def quoted(*paragraphs):
+        rtf = "".join(rf"\pard\li{indent} {text}\par " for indent, text in paragraphs)
+        return sum(each.quoted for each in split(document("a.rtf", rf"{{\rtf1 {rtf}}}")).sentences)
+
+    assert quoted((0, PROSE), (720, FIRST)) == 1
+    assert quoted((720, PROSE), (0, FIRST)) == 0
+
+
+def test_rtf_follows_a_fonts_charset_and_ignores_a_stray_star():
+    source = rb"{\rtf1\ansicpg936{\fonttbl\f0\fcharset0 A;}{\f0\*\cs7 It\'92s the caf\'e9.}}"
+    assert document("a.rtf", source).text == "It’s the café."
+
+
+def with_parts(body, **parts):
+    """A DOCX file, with parts that are named by the kind of their relation and their ending."""
+    names = {kind: kind.replace("_", ".") for kind in parts}
+    relations = (
+        f'<R Id="{kind}" Type="a/{kind.split("_")[0]}" Target="{name}"/>' for kind, name in names.items()
+    )
+    members = {f"word/{names[kind]}": content for kind, content in parts.items()}
+    members["word/_rels/document.xml.rels"] = f"<Relations>{''.join(relations)}</Relations>"
+    return document("a.docx", zipped({"word/document.xml": f"<document>{body}</document>", **members}))
+
+
+def test_words_automatic_numbers_and_bullets_are_written_out():
+    levels = '<lvl ilvl="0"><start val="3"/><numFmt val="decimal"/></lvl>'
+    levels += '<lvl ilvl="1"><numFmt val="bullet"/></lvl>'
+    numbering = f'<n><abstractNum abstractNumId="7">{levels}</abstractNum>'
+    numbering += '<num numId="1"><abstractNumId val="7"/></num></n>'
+    listed = zip(("Banks", "willows", "Water"), "010", strict=True)
+    body = "".join(
+        paragraph(text, f'<numPr><ilvl val="{depth}"/><numId val="1"/></numPr>') for text, depth in listed
+    )
+    item = with_parts(body, numbering_xml=numbering)
+    assert item.text == "3. Banks\n\n• willows\n\n4. Water"
+    assert [each.numbered for each in split(item).sentences] == [True, False, True]
+
+
+def test_a_docx_files_embedded_text_and_header_are_tested_and_the_rest_is_disclosed():
+    item = with_parts(
+        '<altChunk id="aFChunk_html"/>',
+        aFChunk_html=f"<p>{FIRST}</p>",
+        header_xml=f"<hdr>{paragraph(SECOND)}</hdr>",
+        comments_xml=f"<comments>{paragraph('Say more here.')}</comments>",
+        oleObject_bin="?",
+    )
+    assert [(each.text, each.aside) for each in split(item).sentences] == [(FIRST, False), (SECOND, True)]
+    assert set(notes(item)["unread"][12:-1].split("; ")) == {"words in comments (3)", "embedded files (1)"}
+
+
+def test_drop_caps_and_breaks_cut_no_sentence():
+    cap = paragraph("T", '<framePr dropCap="drop"/>')
+    body = '<p><r><t>he road to</t><br type="page"/><t>Rome is long</t><br/><t>and steep.</t></r></p>'
+    assert sentences(document("a.docx", docx(cap + body))) == ["The road to Rome is long and steep."]

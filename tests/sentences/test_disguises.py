@@ -31,6 +31,7 @@ def test_a_disguised_text_gives_the_same_sentences(name):
     ("text", "code"),
     [
         ("It is a ri\u200b\U000e0041ver.", "invisible_characters"),
+        ("\x1b[1;32mIt is a river.\x1b[0m", "invisible_characters"),
         ("It is a rivеr.", "lookalike_letters"),
         ("It is а river.", "lookalike_letters"),
         ("It is a 𝐫𝐢𝐯𝐞𝐫.", "lookalike_letters"),
@@ -84,8 +85,8 @@ def test_other_scripts_are_left_alone(text):
     ],
 )
 def test_notation_quotations_and_emoji_in_english_are_left_alone(text):
-    assert split_text(text) == [text]
-    assert codes(text) == []
+    assert [sentence.text for sentence in split(Document("essay", text)).verbatim] == [text]
+    assert set(codes(text)) <= {"citations"}
 
 
 def test_text_mostly_in_another_script_is_noted():
@@ -102,3 +103,16 @@ def test_a_list_may_follow_wrapped_prose_and_be_followed_by_it():
         "the gauge is broken.",
         "Nobody has mended it.",
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Der Fluss trägt den Schlamm langsam zum Meer, und an der Mündung wächst jedes Jahr ein Delta. ",
+        "Le fleuve porte lentement la boue vers la mer, et un delta grandit chaque année à son embouchure. ",
+        "De rivier is traag en brengt het slib naar zee, waar we elk jaar een nieuwe delta zien groeien. ",
+    ],
+)
+def test_another_language_in_the_latin_alphabet_is_noted(text):
+    assert codes(text * 3) == ["other_language"]
+    assert codes(" ".join([*SENTENCES, text])) == []

@@ -23,9 +23,10 @@ PIECES = [
     "\ud800",
     "\0",
     "• ",
+    *("**", "](", "<p>", "&amp;", "(Lee, 2019)", "[1]", "😀", "| "),
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=40).map("".join)
-KINDS = st.sampled_from(["quotation", "heading", "code", "markup"])
+KINDS = st.sampled_from(["quotation", "heading", "code", "note", "bold", "markup"])
 REGIONS = st.lists(st.builds(Region, st.integers(0, 60), st.integers(0, 60), KINDS), max_size=4)
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 
@@ -49,14 +50,15 @@ def test_sentences_are_ordered_apart_trimmed_and_encodable(text, regions):
 def test_each_word_is_in_one_sentence_whose_offsets_hold_it(pieces):
     text = "".join(piece or f"Q{number}q" for number, piece in enumerate(pieces))
     words = re.compile(r"Q\d+q").findall
-    sentences = split(Document("essay", text)).sentences
-    assert [word for sentence in sentences for word in words(sentence.text)] == words(text)
-    assert all(words(text[s.start : s.end]) == words(s.text) for s in sentences)
+    prose = split(Document("essay", f"So {text}"))
+    assert [word for sentence in prose.verbatim for word in words(sentence.text)] == words(text)
+    assert all(words(prose.document.text[s.start : s.end]) == words(s.text) for s in prose.verbatim)
 
 
 @seeded
 @given(TEXTS)
 def test_running_text_points_at_its_source(text):
+    text = f"So {text}"
     running, offsets = running_text(split(Document("essay", text)))
     assert list(offsets) == sorted(offsets)
     for character, offset in zip(running, offsets, strict=True):
@@ -65,16 +67,16 @@ def test_running_text_points_at_its_source(text):
         assert (
             source == letter
             or not source.isascii()
-            or (source.isspace() and letter == "\n")
+            or (source.isspace() and letter in " \n")
             or unicodedata.combining(letter)
         )
 
 
 @seeded
-@given(st.lists(st.sampled_from(["Dr", "the", "The", "J", "in", "7", ".", ". ", ". ", " ", '"', "?", ","])))
+@given(st.lists(st.sampled_from(["Dr", "the", "The", "J", "in", "7", ".", ". ", ".\n", " ", '"', "?", ","])))
 def test_the_shortcut_changes_none_of_punkts_decisions(pieces):
-    plain = type(punkt._TOKENIZER).__base__(punkt._TOKENIZER._params)
-    assert list(punkt.punkt_spans("".join(pieces))) == list(plain.span_tokenize("".join(pieces)))
+    text = "So" + "".join(pieces)
+    assert list(punkt.punkt_spans(text)) == list(punkt.tokenizer().span_tokenize(text))
 
 
 @pytest.mark.parametrize("unit", HOSTILE_UNITS, ids=ascii)

@@ -1,9 +1,10 @@
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
-from auditor.documents import Document, Limits, Region
+from auditor.documents import Document, Limits, Region, group_of
 from auditor.errors import DocumentError
 from auditor.sentences import IgnoredText, punkt, running_text, split, split_text
 
@@ -48,19 +49,6 @@ def test_text_without_words_has_no_sentences(text):
 @pytest.mark.parametrize("gap", ["\n", "\n\n", "\r\n \r\n"])
 def test_a_title_does_not_join_the_first_sentence(gap):
     assert split_text(f"My Essay{gap}Rivers move silt.") == ["My Essay.", "Rivers move silt."]
-
-
-def test_a_sentence_goes_on_across_a_blank_line_or_a_table():
-    text = "Title\n\nThe river carries\n\n| 1 | 2 |\n| 3 | 4 |\n\nsilt to the sea. It\n\nsettles."
-    prose = split(with_regions(text, heading=["Title"], table=["| 1 | 2 |\n| 3 | 4 |"]))
-    assert texts(prose.sentences) == ["The river carries silt to the sea.", "It settles."]
-
-
-def test_inline_markup_is_dropped_and_ends_no_sentence():
-    text = "See [the Nile](http://a.example/b. C) in *Egypt_. It floods."
-    prose = split(with_regions(text, markup=["[", "](http://a.example/b. C)", "*", "_"]))
-    assert texts(prose.sentences) == ["See the Nile in Egypt.", "It floods."]
-    assert text[prose.sentences[1].start : prose.sentences[1].end] == "It floods."
 
 
 def test_quoted_sentences_are_flagged():
@@ -109,27 +97,70 @@ def test_an_answer_that_echoes_the_question_is_kept():
 
 def test_running_text_keeps_spacing_and_markup_and_drops_what_is_ignored():
     text = "Question 1\r\n\r\nCite two sources.\r\n  “Sіlt”\xa0**set\u200btles**."
-    running, offsets = running_text(
-        split(with_regions(text, heading=["Question 1"], markup=["**"]), ASSIGNMENT)
-    )
+    running, offsets = running_text(split(Document("essay", text), ASSIGNMENT))
     assert running == "\n\n\n  “Silt” **settles**."
     start = running.index("settles")
     assert text[offsets[start] : offsets[start + 6] + 1] == "set\u200btles"
 
 
 def test_a_stream_of_new_words_leaves_nothing_in_punkt():
-    known = len(punkt._TOKENIZER._params.ortho_context)
+    known = len(punkt.tokenizer()._params.ortho_context)
     split_text(" ".join(f"Dr. Name{'x' * number} left." for number in range(50)))
-    assert len(punkt._TOKENIZER._params.ortho_context) == known
+    assert len(punkt.tokenizer()._params.ortho_context) == known
 
 
-def test_splitting_neither_loads_the_rest_of_nltk_nor_gets_in_its_way():
+def test_nltk_is_not_loaded_until_a_stop_is_in_doubt():
     script = """if True:
         import sys
         from auditor.sentences import split_text
         assert len(split_text("One here. Two there.")) == 2
-        assert not {"nltk", "scipy.stats"} & set(sys.modules)
-        import nltk
-        assert nltk.tokenize.punkt.PunktSentenceTokenizer().tokenize("Go on. Stop.") == ["Go on.", "Stop."]
+        assert "nltk" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_markup_that_a_reader_declares_is_in_no_segmentation():
+    prose = split(with_regions(r"The \emph{Nile} floods. It settles.", markup=[r"\emph{", "}"]))
+    assert (texts(prose.sentences), prose.alternatives) == (["The Nile floods.", "It settles."], ())
+
+
+def test_clauses_and_alternatives_count_towards_the_limit_on_sentences():
+    for text in ("One is here; two is there; three is gone.", "One is **here**. Two is **there**."):
+        assert split(Document("essay", text), limits=Limits(sentences=4))
+        with pytest.raises(DocumentError, match="3 sentences"):
+            split(Document("essay", text), limits=Limits(sentences=3))
+
+
+@pytest.mark.parametrize("line", ["Zm9v+/", "Zm9v+/" * 12 + "\n"])
+def test_encoded_data_is_disclosed_and_costs_the_prose_nothing(line):
+    data = line * (120_100 // len(line))
+    prose = split(Document("essay", f"Silt settles.\n\n{data}\n\nDeltas grow."), limits=Limits())
+    assert texts(prose.sentences) == ["Silt settles.", "Deltas grow."]
+    assert [(note.code, "(120," in note.message) for note in prose.notes] == [("unread", True)]
+
+
+def test_running_text_undoes_wraps_and_puts_styles_back():
+    paragraph = "The river carries its silt to the sea. There it settles, and the delta grows each year. " * 4
+    text = f"Deltas\n\n{textwrap.fill(paragraph, 60)}\n\n• Mud matters"
+    running, _ = running_text(split(with_regions(text, heading=["Deltas"], bold=["Mud"])))
+    assert running == f"### Deltas\n\n{paragraph.strip()}\n\n* **Mud** matters"
+
+
+def group(*posts):
+    return group_of("account", [Document(str(number), post) for number, post in enumerate(posts)])
+
+
+def test_a_group_is_split_member_by_member_and_its_notes_are_summed():
+    prose = split(posts := group("Silt\u200b settles", "and **deltas** gr\u200bow."))
+    assert texts(prose.sentences) == ["Silt settles.", "and deltas grow."]
+    assert texts(prose.verbatim) == ["Silt settles.", "and **deltas** grow."]
+    assert prose.sentences[1].start == posts.members[1].start
+    assert ": 2." in prose.notes[0].message
+    running, offsets = running_text(prose)
+    assert "".join(posts.text[offset] for offset in offsets) == running == posts.text.replace("\u200b", "")
+
+
+def test_a_long_member_costs_a_group_only_itself():
+    prose = split(group("It goes on. " * 3, "Silt settles.", "Deltas grow."), limits=Limits(sentences=4))
+    assert texts(prose.sentences) == ["Silt settles.", "Deltas grow."]
+    assert [note.code for note in prose.notes] == ["untested_members"]

@@ -97,16 +97,12 @@ def _paragraphs(lines: list[Line]) -> list[list[Line]]:
     paragraphs: list[list[Line]] = []
     interrupted: list[Line] = []  # a paragraph whose column ended in the middle of a sentence
     current: list[Line] = []
-    since = 0
+    since, widths = 0, sorted(line.right - line.left for line in lines)
     for index, line in enumerate(lines):
-        if not index or _breaks(lines, index):
+        if not index or _breaks(lines, index, widths[3 * len(widths) // 4]):
             if current and _ends_column(current[-1], line) and not is_closed(current[-1].text):
                 interrupted, since = current, len(paragraphs)
-            if (
-                len(paragraphs) - since < _FLOAT_PARAGRAPHS
-                and interrupted
-                and _resumes(interrupted[-1], line)
-            ):
+            if len(paragraphs) - since < _FLOAT_PARAGRAPHS and interrupted and _resumes(interrupted, line):
                 current, interrupted = interrupted, []
             else:
                 paragraphs.append(current := [])
@@ -114,8 +110,12 @@ def _paragraphs(lines: list[Line]) -> list[list[Line]]:
     return paragraphs
 
 
-def _resumes(last: Line, line: Line) -> bool:
-    near = line.page - last.page <= 1 and _same_size(last, line) and len(last.text) > 30
+def _resumes(paragraph: list[Line], line: Line) -> bool:
+    near = (
+        line.page - paragraph[0].page <= 1
+        and _same_size(paragraph[-1], line)
+        and len(paragraph[-1].text) > 30
+    )
     return near and line.text[0].islower() and not line.tabs
 
 
@@ -157,7 +157,7 @@ def _is_short(lines: list[Line], index: int) -> bool:
     return edge - line.right > (first.right - first.left) / (1 + first.text.count(" ")) + 3.5 * line.size
 
 
-def _breaks(lines: list[Line], index: int) -> bool:
+def _breaks(lines: list[Line], index: int, usual_width: float) -> bool:
     above, line = lines[index - 1], lines[index]
     closed, marker = is_closed(above.text), MARKER.match(line.text)
     in_table = above.tabs & line.tabs or (index > 1 and above.tabs & lines[index - 2].tabs)
@@ -165,7 +165,8 @@ def _breaks(lines: list[Line], index: int) -> bool:
         return True
     if line.text[0].islower() and not closed:
         return abs(above.size - line.size) > 0.25 * line.size
-    if not _same_size(above, line) or _after_gap(lines, index) or _is_short(lines, index - 1):
+    short = 2 * (above.right - above.left) < usual_width or _is_short(lines, index - 1)
+    if short or not _same_size(above, line) or _after_gap(lines, index):
         return True
     if _ends_column(above, line):
         stray = _after_gap(lines, index + 1) and lines[index + 1].text[0].islower()

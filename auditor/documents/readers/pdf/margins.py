@@ -11,6 +11,7 @@ from auditor.documents.readers.pdf.words import Page
 
 _NUMBER = re.compile(r"\d+|\b[ivxlc]+\b")
 _PAGE_NUMBER = re.compile(r"\W*(?:page|p\.|seite)?\W*#(?: ?(?:of|/|von) ?#)?\W*")
+_GLUED_NUMBER = re.compile(r"\d+[A-Z][a-z]")
 _MARGIN = 0.2  # of the page's height
 _SMALL = 0.93  # of the usual size of type
 
@@ -39,15 +40,21 @@ def set_heads_aside(pages: list[Page], lines: list[list[Line]], size: float) -> 
 
 
 def set_footnotes_aside(flow: list[Line], size: float) -> None:
-    """Small type at the foot of a column, below text of the usual size."""
+    """At the foot of a column: small type below text of the usual size, or all after a note's number."""
     ends = [index for index, (a, b) in enumerate(pairwise(flow), 1) if b.baseline > a.baseline + 5 * size]
     for start, end in pairwise([0, *ends, len(flow)]):
         first = end
         while first > start and flow[first - 1].size < _SMALL * size:
             first -= 1
-        if start < first < end and not flow[first].text[0].isalpha():
-            for line in flow[first:end]:
-                line.aside = True
+        if not start < first < end or flow[first].text[0].isalpha():
+            first = next((n for n in range(start + 1, end) if _opens_a_note(flow[n - 1], flow[n])), end)
+        for line in flow[first:end]:
+            line.aside = True
+
+
+def _opens_a_note(above: Line, line: Line) -> bool:
+    raised = line.text[0].isdecimal() and line.words[0].size < 0.85 * line.size
+    return bool(raised or _GLUED_NUMBER.match(line.text)) and above.baseline - line.baseline > 1.4 * line.size
 
 
 def _pattern(line: Line) -> str:

@@ -89,6 +89,7 @@ def _read_turned(page: pdfium.PdfPage, angle: int) -> Page:
         directions: defaultdict[int, list[list[Word]]] = defaultdict(list)
         for row in glyphs.rows():
             directions[row[0].angle].append(row)
+    _add_drawn_bullets(page, directions.get(0, []))
     rows = sorted(directions.values(), key=lambda direction: -sum(map(len, direction)))
     _, _, bottom, top = _turned(glyphs.frame, angle)
     sparse = len(glyphs.text) < _FEW_CHARACTERS and _covered(page) > 0.25
@@ -214,6 +215,24 @@ class _Glyphs:
         self._page.set_rotation(0)
         with closing(self._page.render(scale=1000 / max(self._page.get_size()), grayscale=True)) as bitmap:
             return bytes(bitmap.buffer), bitmap.width, bitmap.height, bitmap.stride
+
+
+def _add_drawn_bullets(page: pdfium.PdfPage, rows: list[list[Word]]) -> None:
+    """Browsers draw a list's bullets as shapes."""
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+    for index in range(raw.FPDFPage_CountObjects(page) if rows else 0):
+        shape = raw.FPDFPage_GetObject(page, index)
+        if raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(
+            shape, *edges
+        ):
+            width, height = right.value - left.value, top.value - bottom.value
+            for row in rows if 1.5 < width < 8 and abs(width - height) < 0.5 else ():
+                first = row[0]
+                if (
+                    0 < first.left - right.value < 1.5 * first.size
+                    and 0 < top.value - first.baseline < first.size
+                ):
+                    row.insert(0, Word("•", left.value, right.value, first.baseline, first.size))
 
 
 def mended(word: str) -> str:

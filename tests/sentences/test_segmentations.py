@@ -1,0 +1,153 @@
+import textwrap
+
+import pytest
+
+from auditor.documents import Document
+from auditor.sentences import IgnoredText, split
+
+SENTENCES = ["The river floods in spring.", "It was dammed in 1970.", "Silt now settles behind the dam."]
+ANSWER = [
+    "## Caring for a river\n\nThree things matter most:\n\n1.",
+    " **Banks**: Plant willows along them.",
+    "\n\n2.",
+    " **Water**: Test it for:\n* nitrates\n* silt\n\nThat is all (Lee, 2019).",
+    " Good luck 🌳!",
+]
+
+
+def segmentations(text):
+    prose = split(Document("essay", text))
+    return [[sentence.text for sentence in each] for each in (prose.sentences, *prose.alternatives)]
+
+
+@pytest.mark.parametrize("joint", [" ", "\n", "\n\n", "\r", "\r\n"])
+def test_plain_prose_has_no_alternative(joint):
+    text = joint.join(SENTENCES * 3)
+    assert segmentations(text) == segmentations(textwrap.fill(text, 50)) == [SENTENCES * 3]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        *(
+            ".¹ ",
+            ".¹²,¹³ ",
+            ".12 ",
+            ".3,4 ",
+            ".[1] ",
+            ".[1][2] ",
+            " [3, 4]. ",
+            " [1], [2]. ",
+            ".[^note] ",
+            ".† ",
+        ),
+        *(" (Lee, 2019). ", " (Lee et al. 2019; de Vries & Ito, 2020, p. 4). ", " (Lee 23). ", " (7). "),
+        *(
+            ". (Lee, n.d.). ",
+            " (https://example.org/a.b). ",
+            " ([a.org](https://a.org/b)). ",
+            ".【4†source】 ",
+        ),
+        *(".", "… ", "... ", " 😀 ", ". 👍🏽 ", ".<br>", ".<sup>iv</sup> "),
+    ],
+)
+def test_what_a_person_adds_at_a_sentences_end_is_undone_and_also_tested(ending):
+    text = "".join(sentence[:-1] + ending for sentence in SENTENCES) + "That is all."
+    main, verbatim, *_ = segmentations(text)
+    assert main == [*SENTENCES, "That is all."]
+    assert "".join("".join(verbatim).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It costs 3.5 million (about half), says www.Example.org.",
+        "The war (1914-1918) ended. (Both suits were settled in 2019.) So it goes.",
+        "So 2 * 3 is six, and snake_case is a name.",
+        "The tag <title> names a page, and a < b.",
+    ],
+)
+def test_ordinary_notation_is_no_addition(text):
+    assert [" ".join(each).replace(".).", ".)") for each in segmentations(text)] == [text]
+
+
+def test_et_al_ends_a_sentence_only_for_the_generator():
+    assert [len(each) for each in segmentations("Lee et al. found silt. It was deep.")] == [2, 3]
+
+
+def test_an_untouched_chat_answer_keeps_the_generators_sentences():
+    prose = split(Document("answer", "".join(ANSWER)))
+    assert [each.text for each in prose.verbatim] == [" ".join(ANSWER[n].split()) for n in (0, 1, 3, 4)]
+    assert [each.numbered for each in prose.verbatim] == [False, False, True, False]
+    assert [(each.text, each.numbered, each.aside) for each in prose.sentences][:4] == [
+        ("Caring for a river.", False, True),
+        ("Three things matter most:.", False, False),
+        ("Banks: Plant willows along them.", True, False),
+        ("Water: Test it for:.", True, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Do all of this:\n\n1. **Banks**: Plant them.[1]\n2. **Water**: Test it.[2]",
+        "Do all of this:\n1. Banks: Plant them.\n2. Water: Test it.",
+        "<p>Do all of this:</p><ol><li><b>Banks</b>: Plant them.<li><p><strong>Water</strong>: Test it.</p></ol>",
+        "Rivers\n\nStudent 01\n\nMay 2026\n\nDo all of this:\n\n1. **Banks**: Plant them.\n2. **Water**: Test it.",
+    ],
+    ids=["cited", "pasted as plain text", "posted as HTML", "behind a cover page"],
+)
+def test_a_dressed_chat_answer_keeps_them_too(text):
+    assert ["Do all of this: 1.", "**Banks**: Plant them.", "**Water**: Test it."] in segmentations(text)
+
+
+def test_sentences_that_were_made_bullets_keep_their_bold():
+    wanted = ["**Banks** need willows.", "**Water** needs tests.", "Do both."]
+    assert wanted in segmentations("\n".join(f"- {sentence[:-1]}" for sentence in wanted))
+
+
+def test_markdown_is_read_as_a_renderer_shows_it():
+    text = (
+        "---\ntitle: Rivers\n---\n<!-- draft -->\n"
+        "Some **bold** and `a b` text has [a link](http://example.org/link. 'Link') in it.[^1]\n\n"
+        "- An item \\*stands\\* here.\n- ![A picture.](a.png)Another _follows_ it &amp; ends.\n\n"
+        "> It is\n> quoted.\n\n| Left | Right |\n|---|---|\n\n```sh\nrun it\n```\n\n"
+        "[label]: http://example.org\n[^1]: A note on it."
+    )
+    assert [(each.text, each.quoted, each.aside) for each in split(Document("a", text)).sentences] == [
+        ("Some bold and a b text has a link in it.", False, False),
+        ("An item *stands* here.", False, False),
+        ("Another follows it & ends.", False, False),
+        ("It is quoted.", True, False),
+        *((aside, False, True) for aside in ("Left.", "Right.", "run it.", "A note on it.")),
+    ]
+
+
+def test_a_post_in_html_has_no_alternative_with_tags():
+    assert segmentations("".join(f'<p dir="ltr">{sentence}</p>' for sentence in SENTENCES)) == [SENTENCES]
+
+
+def test_references_are_asides_and_dated_prose_under_their_heading_is_not():
+    text = "\n\n".join(["Sources", "Lee, A. (2019). Rivers. Example Press.", *SENTENCES])
+    assert [each.text for each in split(Document("a", text)).sentences if not each.aside] == SENTENCES
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("width", [50, 72, 100])
+def test_wrapped_lines_are_joined_before_capitals_too(gap, width):
+    wanted = [sentence.replace("river", "Blue Nile River") for sentence in SENTENCES * 4]
+    assert segmentations(gap.join(textwrap.wrap(" ".join(wanted), width))) == [wanted]
+
+
+def test_a_word_that_a_hyphen_broke_is_joined():
+    assert segmentations("An exam-\nple of a well-\nknown example.") == [
+        ["An example of a well-known example."]
+    ]
+
+
+def test_ignored_wording_is_in_no_segmentation():
+    prose = split(
+        Document("a", "# Rivers\n\nExplain why deltas grow. Silt **settles**."),
+        IgnoredText("Explain why deltas grow."),
+    )
+    assert [each.text for each in prose.verbatim] == ["# Rivers Silt **settles**."]
