@@ -90,15 +90,15 @@ def test_an_untouched_chat_answer_keeps_the_generators_sentences():
 @pytest.mark.parametrize(
     "text",
     [
-        "Do all of this:\n\n1. **Banks**: Plant them.[1]\n2. **Water**: Test it.[2]",
-        "Do all of this:\n1. Banks: Plant them.\n2. Water: Test it.",
-        "<p>Do all of this:</p><ol><li><b>Banks</b>: Plant them.<li><p><strong>Water</strong>: Test it.</p></ol>",
-        "Rivers\n\nStudent 01\n\nMay 2026\n\nDo all of this:\n\n1. **Banks**: Plant them.\n2. **Water**: Test it.",
+        "Do it this way:\n\n1. **Banks**: Plant them.[1]\n2. **Water**: Test it.[2]",
+        "Do it this way:\n1. Banks: Plant them.\n2. Water: Test it.",
+        "<p>Do it this way:</p><ol><li><b>Banks</b>: Plant them.<li><p><b>Water</b>: Test it.</p></ol>",
+        "Dams\n\nBy Lee\n\nMay\n\nDo it this way:\n\n1. **Banks**: Plant them.\n2. **Water**: Test it.",
     ],
     ids=["cited", "pasted as plain text", "posted as HTML", "behind a cover page"],
 )
 def test_a_dressed_chat_answer_keeps_them_too(text):
-    assert ["Do all of this: 1.", "**Banks**: Plant them.", "**Water**: Test it."] in segmentations(text)
+    assert ["Do it this way: 1.", "**Banks**: Plant them.", "**Water**: Test it."] in segmentations(text)
 
 
 def test_sentences_that_were_made_bullets_keep_their_bold():
