@@ -30,11 +30,8 @@ class Panel:
 
     def judge(self, proses: Sequence[Prose], batch: Batch) -> list[Examination]:
         scores = self._score(proses, batch)
-        # Only exact vectors ever say `detected`, and they recheck all of a text for every key.
-        exact = batch.exact()
-        scores |= self._score([prose for prose in proses if self._near(scores[prose])], exact)
         flags = self._decoy_flags(proses, batch)
-        return [self._examination(prose, scores[prose], exact, flags[prose]) for prose in proses]
+        return [self._examination(prose, scores[prose], batch, flags[prose]) for prose in proses]
 
     def _tested(self, proses: Sequence[Prose]) -> dict[int, list[Prose]]:
         tested = {
@@ -51,10 +48,6 @@ class Panel:
             ):
                 scores[prose][place] = score
         return scores
-
-    def _near(self, scores: Scores) -> bool:
-        screened = any(score.screened for score in scores.values())
-        return screened and any(score.recheck or self._detects(score) for score in scores.values())
 
     def _detects(self, score: Score) -> bool:
         return score.p_value * len(self._keys) <= self._alpha
@@ -117,7 +110,9 @@ class Panel:
             key_name=key.name or None,
             scheme=key.scheme,
             mode="online" if pools else "offline",
-            precision="screen" if any(each.screened for each in scores.values()) else "exact",
+            precision="screen"
+            if not location and any(each.screened for each in scores.values())
+            else "exact",
             notes=tuple(dict.fromkeys(notes)),
             published_z=score.published_z,
             detections=tuple(self._detection(self._keys[each], scores[each]) for each in located),

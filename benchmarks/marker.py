@@ -5,7 +5,7 @@ import numpy as np
 from auditor.resampling.candidates import QUICK_STOPS, candidates
 from auditor.resampling.connection import Connection
 from auditor.resampling.server import Server
-from auditor.schemes.pmark.online import median
+from auditor.schemes.pmark.resampled import median
 from auditor.schemes.pmark.payload import Payload
 
 VARIANTS = ("online", "offline-best", "offline-cascade")

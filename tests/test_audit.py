@@ -78,6 +78,7 @@ def test_a_short_text_and_a_cut_sentence_are_noted(tiny_key):
     assert codes(audit([tiny_key], [*tiny.unmarked(5), "Word " * 400 + "end."])) == {
         "short_text",
         "cut_sentences",
+        "miss_rate",
     }
 
 

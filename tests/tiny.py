@@ -6,6 +6,7 @@ import numpy as np
 
 from auditor.encoder import Encoded, EncoderId
 from auditor.schemes.pmark.payload import Payload, orthonormal_pivots
+from auditor.schemes.pmark.randomness import REFERENCE_SENTENCES
 
 TINY = EncoderId("tiny", "0", "0" * 64, 768)
 WORDS = ["river", "harbour", "garden", "window", "letter", "market", "winter", "bridge", "engine", "forest"]
@@ -19,7 +20,7 @@ class TinyEncoder:
         self.noise, self.seen = noise, []
 
     def encode(self, sentences, precision="exact"):
-        self.seen += [(sentence, precision) for sentence in sentences]
+        self.seen += [(sentence, precision) for sentence in sentences if sentence not in REFERENCE_SENTENCES]
         screening = precision == "screen" and self.noise > 0
         vectors = np.array([_direction(sentence) for sentence in sentences]).reshape(-1, TINY.dimension)
         vectors += screening * self.noise * np.roll(vectors, 1, axis=1)

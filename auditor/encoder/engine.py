@@ -40,8 +40,10 @@ class Engine:
             tokenizer = self._tokenizer
             precision = precision if self._has_screen else "exact"
         tokens, cut = runtime.tokenize(tokenizer, sentences, self._profile.prompt)
-        sessions = self._opened(precision)
         vectors = np.empty((len(tokens), self._profile.identity.dimension), np.float32)
+        if not tokens:
+            return Encoded(vectors, np.zeros(0, bool), precision)
+        sessions = self._opened(precision)
 
         def run(batch: list[int]) -> None:
             session = sessions.for_this_thread()

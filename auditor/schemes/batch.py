@@ -1,8 +1,7 @@
 """The work that keys share while one batch of documents is tested."""
 
 from collections.abc import Callable, Hashable, Sequence
-from copy import copy
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,39 +22,32 @@ class Batch:
         precision: Precision = "exact",
         sampler: Sampler | None = None,
     ) -> None:
-        self._encoders, self._precision, self._sampler = encoders, precision, sampler
+        self._encoders, self._sampler = encoders, sampler
+        self.screening = precision == "screen"  # whether a scheme may begin with the int8 screen
         self._vectors: dict[tuple[EncoderId, Precision], dict[str, Vectors]] = {}
         self._shared: dict[Hashable, Any] = {}
-        self._screens: set[EncoderId] = set()
         self.cut: set[str] = set()  # sentences past an encoder's token limit
         self.resampled: dict[Prose, dict[Sampling, Pools]] = {}
 
-    def exact(self) -> Self:
-        """A view that shares all the work done so far, and never screens."""
-        view = copy(self)
-        view._precision, view._screens = "exact", set()
-        return view
+    def vectors(self, encoder: EncoderId, groups: Sequence[Sequence[str]]) -> list[Vectors]:
+        """An exact [sentence, dimension] array for each group."""
+        every = self.encode(encoder, [text for group in groups for text in group])
+        return np.split(every, np.cumsum([len(group) for group in groups], dtype=np.intp))[:-1]
 
-    def vectors(
-        self, encoder: EncoderId, groups: Sequence[Sequence[str]], *, may_screen: bool = False
-    ) -> list[Vectors]:
-        """A [sentence, dimension] array for each group. Each distinct sentence is encoded once."""
-        precision = self._precision if may_screen else "exact"
+    def encode(self, encoder: EncoderId, texts: Sequence[str], screen: bool = False) -> Vectors:
+        """Each distinct sentence is encoded once. With `screen`, by the encoder's screen if it has one."""
+        precision: Precision = "screen" if screen and self.has_screen(encoder) else "exact"
         known = self._vectors.setdefault((encoder, precision), {})
-        if new := list(dict.fromkeys(text for group in groups for text in group if text not in known)):
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
             encoded = self._encoders(encoder).encode(new, precision)
             known.update(zip(new, encoded.vectors, strict=True))
             self.cut.update(text for text, cut in zip(new, encoded.cut, strict=True) if cut)
-            if encoded.precision == "screen":
-                self._screens.add(encoder)
-            elif precision == "screen":  # there is none, so these are exact too
-                self._vectors.setdefault((encoder, "exact"), {}).update((text, known[text]) for text in new)
-        shape = (-1, encoder.dimension)
-        return [np.array([known[text] for text in group], np.float32).reshape(shape) for group in groups]
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, encoder.dimension)
 
-    def screened(self, encoder: EncoderId) -> bool:
-        """Whether `may_screen` has given approximate vectors."""
-        return encoder in self._screens
+    def has_screen(self, encoder: EncoderId) -> bool:
+        return self.shared(
+            encoder, lambda: self._encoders(encoder).encode([], "screen").precision == "screen"
+        )
 
     def pools(self, prose: Prose, sampling: Sampling) -> Pools | None:
         """Resampled candidates, or None in an offline run."""

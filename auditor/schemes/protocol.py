@@ -19,8 +19,7 @@ class Score:
     p_value: float  # for this key alone; never 0
     published_z: float | None = None
     notes: tuple[Note, ...] = ()
-    screened: bool = False  # rests on approximate vectors
-    recheck: bool = False  # screened, and near enough to the threshold that exact vectors must decide
+    screened: bool = False  # rests on approximate vectors, and so must not reach alpha
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ class Payload:
             "sampling": {name: getattr(self.sampling, name) for name in SAMPLING_SETTINGS},
         }
         seed = "" if self.pivot_seed is None else str(self.pivot_seed)
-        tables = {"bits": self.bits, "pivots": self.pivots, "pivot_seed": _table(seed)}
+        tables: dict[str, Any] = {"bits": self.bits, "pivots": self.pivots, "pivot_seed": _table(seed)}
         if isinstance(chat := self.sampling.chat, ChatTemplate):
             tables |= {"chat_before": _table(chat.before), "chat_after": _table(chat.after)}
         return Key("pmark", settings, tables, name=name)

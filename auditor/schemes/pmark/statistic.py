@@ -1,93 +1,98 @@
-"""The p-value. docs/method.md derives it.
+"""Joins the two tests into one e-value, and into one p-value. docs/method.md has the argument."""
 
-Null hypothesis: the text is independent of the key's bits. The text is fixed, and the bits are fair coins.
-"""
-
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from auditor.schemes.pmark.stories import FAMILIES
-from auditor.schemes.pmark.story import Family, Floats, Reading, Rows, pick, size_class
-
-# One text's readings, which count alike. Each is a way to cut it into sentences, or to judge them.
-Model = Sequence[Reading]
-
-DRAWS = 400
-FIRST_DRAWS = 40
-# The draws are spared where 1/LR is already smaller than anyone needs.
-SMALL_ENOUGH = 1e-15
-SMALLEST = 1e-300
-CELLS = 40_000  # sentences × lanes that are computed at once: about what a core's cache holds
+from auditor.schemes.pmark import bits_test, importance, pivots_test
+from auditor.schemes.pmark.arrays import Floats, Rows, Vectors
+from auditor.schemes.pmark.emissions import standardised
+from auditor.schemes.pmark.lanes import Table
+from auditor.schemes.pmark.text import Text
 
 
-def log_ratios(models: Sequence[Model], keys: Rows, families: Sequence[Family] = FAMILIES) -> Floats:
-    """[text, key]: log Q(key | text) / P(key), for `keys` [text, key, row] or, shared by all, [key, row]."""
-    keys = np.broadcast_to(keys, (len(models), *keys.shape[-2:]))
-    classes = defaultdict(list)
-    for owner, model in enumerate(models):
-        for reading in model:
-            classes[size_class(len(reading))].append((owner, reading))
-    total = np.full(keys.shape[:2], -np.inf)
-    whole = sum(family.weights.sum() for family in families)
-    for size, members in classes.items():
-        for family in families:
-            prior = np.log(family.weights / whole)[:, None]
-            room = max(1, CELLS // (size * len(prior)))
-            for some in _slices(keys.shape[1], room):
-                for part in _slices(len(members), max(1, room // keys.shape[1])):
-                    owners, readings = map(list, zip(*members[part], strict=True))
-                    by_story = family.log_ratios(readings, keys[owners, some]) + prior
-                    np.logaddexp.at(total[:, some], owners, np.logaddexp.reduce(by_story, axis=1))
-    return np.asarray(total - np.log([len(model) for model in models])[:, None])
+class Keys(NamedTuple):
+    pivots: Vectors  # [key, dimension, channel]
+    rows: Rows  # [key, row]
+    pooled: bool = True  # whether the pivots may be taken for random
 
 
-def draw_keys(
-    model: Model, rows: int, count: int, rng: np.random.Generator, families: Sequence[Family] = FAMILIES
-) -> Rows:
-    """[draw, row]: keys from the very Q that `log_ratios` sums.
+@dataclass(frozen=True)
+class Evidence:
+    """One text under one key."""
 
-    Only uniforms are taken, each with a fixed purpose, so rounding on another CPU cannot shift the stream.
-    """
-    keys: Rows = (rng.random((count, rows)) * model[0].ratios.shape[1]).astype(np.intp)
-    readings = pick(np.ones(len(model)), rng.random(count))
-    kinds = pick(np.array([family.weights.sum() for family in families]), rng.random(count))
-    for index, reading in enumerate(model):
-        for kind, (family, stream) in enumerate(zip(families, rng.spawn(len(families)), strict=True)):
-            chosen = (readings == index) & (kinds == kind)
-            if len(drawn := keys[chosen]):
-                family.draw(reading, pick(family.weights, stream.random(len(drawn))), drawn, stream)
-                keys[chosen] = drawn
-    return keys
+    text: Text
+    pivots: Vectors
+    rows: Rows
+    tables: Sequence[Table]
+    families: Floats  # each family's share of the bits test's log ratio
+    blocks: Floats  # each block's log e-value in the pivots test; empty where that is not used
+
+    @property
+    def share(self) -> float:
+        """Of alpha, for the pivots test."""
+        return self.text.pooled_share if len(self.blocks) else 0
+
+    @property
+    def weighted(self) -> Floats:
+        """The log e-values of the bits test and of each block, each times its share of alpha."""
+        pooled = self.blocks + np.log(self.share / len(self.blocks)) if self.share else ()
+        return np.array([np.logaddexp.reduce(self.families) + np.log1p(-self.share), *pooled])
+
+    @property
+    def log_e_value(self) -> float:
+        return float(np.logaddexp.reduce(self.weighted))
+
+    def rests_on_pooling(self, alpha: float) -> bool:
+        """Whether the pivots test is the stronger, and the bits test is not enough by its bound."""
+        return bool(self.weighted.argmax() > 0 and self.weighted[0] < -np.log(alpha))
+
+    def with_bits_of(self, text: Text) -> "Evidence":
+        """The bits test done again on a closer look at the text."""
+        (closer,) = weigh([text], Keys(self.pivots[None], self.rows[None], pooled=False))
+        return replace(self, tables=closer.tables, families=closer.families)
+
+    def bound_without_parts(self) -> float:
+        """At least `p_value`, whatever the halves and joined units may turn out to say."""
+        unsplit = np.logaddexp.reduce(self.families[:-1]) + np.log1p(-self.share)
+        return float(importance.bound(np.append(self.weighted[1:], unsplit).max()))
+
+    def p_value(self, alpha: float) -> float:
+        """The smallest of the tests' p-values, each over its share of alpha (a Bonferroni correction)."""
+        fitted, weight = self.text.main.fitted, 1 - self.share
+        seen, seed = np.logaddexp.reduce(self.families), self.text.main.units.seed
+        models = bits_test.edit_models(fitted)
+        best = bits_test.p_value(self.tables, seen, len(self.rows), seed, alpha * weight, models) / weight
+        if self.share:
+            block, weight = int(self.blocks.argmax()), self.share / len(self.blocks)
+            arguments = self.rows, self.pivots.shape[1], min(alpha, best) * weight, fitted
+            best = min(
+                best, pivots_test.p_value(self.text.blocks[block], self.blocks[block], *arguments) / weight
+            )
+        return min(best, 1.0)
 
 
-def bound(seen: Floats) -> Floats:
-    """1/LR for each log ratio: a valid p-value, by Markov's inequality."""
-    return np.asarray(np.exp(-seen.clip(0, -np.log(SMALLEST))))
+def weigh(texts: Sequence[Text], keys: Keys) -> list[Evidence]:
+    """Each text under each key, the keys changing fastest."""
+    if not texts:
+        return []
+    fitted, count = texts[0].main.fitted, len(keys.rows)
+    tables = [each for text in texts for each in text.tables(keys.pivots)]
+    rows = np.tile(keys.rows, (len(texts), 1))
+    families = bits_test.log_ratios(tables, rows[:, None], bits_test.edit_models(fitted))[..., 0].T
+    blocks = [each for text in texts for each in _pooled(text, keys)]
+    return [
+        Evidence(texts[i // count], keys.pivots[i % count], rows[i], tables[i], families[i], blocks[i])
+        for i in range(len(tables))
+    ]
 
 
-def p_values(
-    model: Model, seen: Floats, rows: int, seed: int, alpha: float, families: Sequence[Family] = FAMILIES
-) -> Floats:
-    """The p-value for each log ratio `seen`. `seed` must not depend on the key.
-
-    Importance sampling sharpens 1/LR, and stays valid for a fixed number of draws (Harrison, Biometrika
-    2012). The sharp value is never the larger, so 1/LR may stand in wherever alpha is out of reach.
-    """
-    plain = bound(seen)
-    sharp = plain / (DRAWS + 1)
-    wanted = (min(alpha, SMALL_ENOUGH) < plain) & (plain < 1)
-    if not (wanted & (sharp <= alpha)).any():
-        return plain
-    keys = draw_keys(model, rows, DRAWS, np.random.default_rng(seed), families)
-    for some in keys[:FIRST_DRAWS], keys[FIRST_DRAWS:]:
-        wanted &= sharp <= alpha  # further draws can only add to it
-        if wanted.any():
-            drawn = log_ratios([model], some, families)[0]
-            sharp += (drawn >= seen[:, None] - 1e-9) @ bound(drawn) / (DRAWS + 1)
-    return np.where(wanted, sharp, plain)
-
-
-def _slices(length: int, step: int) -> list[slice]:
-    return [slice(first, first + step) for first in range(0, length, step)]
+def _pooled(text: Text, keys: Keys) -> Floats:
+    """[key, block]."""
+    found = [
+        pivots_test.log_e_values(block, standardised(block.basis, keys.pivots), keys.rows, text.main.fitted)
+        for block in (text.blocks if keys.pooled and text.pooled_share else ())
+    ]
+    return np.array(found).reshape(len(found), len(keys.rows)).T

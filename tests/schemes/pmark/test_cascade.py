@@ -4,9 +4,11 @@ from hypothesis import strategies as st
 
 from auditor import Auditor
 from auditor.encoder import Encoded
-from auditor.schemes.pmark import beliefs, screening
+from auditor.schemes.pmark import cascade
 from auditor.schemes.pmark.payload import Payload
 from tests import tiny
+
+DOUBTFUL = cascade.DOUBTFUL / np.sqrt(768)
 
 
 class Flipping(tiny.TinyEncoder):
@@ -21,13 +23,13 @@ class Flipping(tiny.TinyEncoder):
         for vector, text in zip(encoded.vectors, sentences, strict=True):
             if precision == "screen" and text in self.flipped:
                 cosines = vector @ self.pivots
-                vector -= self.pivots @ (cosines + np.sign(cosines) * screening.DOUBTFUL * 0.9)
+                vector -= self.pivots @ (cosines + np.sign(cosines) * DOUBTFUL * 0.9)
         return Encoded(encoded.vectors, encoded.cut, precision)
 
 
 @given(st.floats(1e-12, 0.5))
 def test_the_second_look_comes_first_and_both_well_before_a_detection(alpha):
-    look, recheck = screening.thresholds(alpha)
+    look, recheck = cascade.thresholds(alpha)
     assert look < recheck < -np.log(10 * alpha)
 
 
@@ -40,7 +42,7 @@ def test_a_second_look_recovers_marks_that_flipped_signs_hid(tiny_key, monkeypat
         return {place for place, text in enumerate(texts) if auditor.scan_text(" ".join(text)).passages}
 
     with_it = detected()
-    monkeypatch.setattr(screening, "second_look", lambda vectors, *_: (vectors, beliefs.SCREEN_ERROR))
+    monkeypatch.setattr(cascade, "_second_look", lambda text, *_: text)
     assert detected() < with_it
 
 
@@ -54,6 +56,18 @@ def test_a_text_that_is_let_go_after_a_second_look_had_only_its_doubtful_sentenc
         again = [text for text, precision in encoder.seen if precision == "exact"]
         if again and finding.precision == "screen":
             cosines = encoder.encode(sentences, "screen").vectors @ pivots
-            assert again == np.array(sentences)[abs(cosines).min(1) < screening.DOUBTFUL].tolist()
+            assert again == np.array(sentences)[abs(cosines).min(1) < DOUBTFUL].tolist()
             looked += 1
     assert looked >= 3
+
+
+def test_halves_and_pairs_are_encoded_only_for_a_text_in_doubt(tiny_key):
+    def encoded_besides(sentences):
+        encoder = tiny.TinyEncoder()
+        Auditor([tiny_key], encoders=lambda _: encoder).scan_text(" ".join(sentences))
+        return {text for text, _ in encoder.seen} - set(sentences)
+
+    doubtful = tiny.marked(tiny_key, 5)
+    assert encoded_besides(doubtful) >= {" ".join(doubtful[:2])}
+    assert not encoded_besides(tiny.marked(tiny_key, 20))
+    assert not encoded_besides(tiny.unmarked(20))
