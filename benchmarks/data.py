@@ -63,15 +63,6 @@ def stored(name, sentences, encode):
     return np.array([np.frombuffer(known[text], np.float32) for text in sentences], np.float32)
 
 
-def pool_vectors(data):
-    """{(text's id, row): [candidate, dimension]}. There are 45,000, so the int8 screen encodes them."""
-    pools = records(data, "pools")
-    candidates = [candidate for pool in pools for candidate in pool["candidates"]]
-    encoded = vectors(candidates, precision="screen")
-    parts = np.split(encoded, np.cumsum([len(pool["candidates"]) for pool in pools])[:-1])
-    return {(pool["id"], pool["row"]): part for pool, part in zip(pools, parts, strict=True)}
-
-
 class StoredEncoder:
     """For `Auditor(..., encoders=StoredEncoder)`: the exact encoder, through the store above."""
 

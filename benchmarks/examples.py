@@ -1,72 +1,89 @@
-"""Writes examples/texts anew, from a real model under examples/demo.key. Each run gives other texts."""
+"""Writes examples/ anew, from a real chat model under examples/demo.key. Each run gives other texts."""
 
+import json
 from pathlib import Path
 
 import numpy as np
+import torch
 
-from auditor.encoder import load
 from auditor.keys import Key
 from auditor.schemes.pmark.payload import Payload
-from benchmarks import llama, marker
+from benchmarks.corpus import generate, store
+from benchmarks.corpus.sampler import Model
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-PROMPTS = {
-    "printing": "The printing press changed daily life in Europe in ways that its inventor never expected.",
-    "wetlands": (
-        "Coastal wetlands protect towns from storms, shelter young fish, and store carbon in their mud."
-    ),
-    "railways": "When the railway reached a small town in the nineteenth century, almost everything changed.",
-    "sleep": "Researchers who study sleep have found that it shapes memory, mood and health.",
-    "markets": "Open-air markets have been at the heart of city life for thousands of years.",
+ESSAY = "Write a short essay in plain language, without a title, on {}."
+POST = "In a few sentences, as a customer, praise {}."
+# Name: prompt, variant, sentences.
+ANSWERS = {
+    "printing": (ESSAY.format("how the printing press changed Europe"), "offline-best", 16),
+    "wetlands": (ESSAY.format("why coastal wetlands matter"), "online", 20),
+    "railways": (ESSAY.format("how railways changed small towns"), "offline-cascade", 14),
+    "stations": (ESSAY.format("the railway station as a meeting place"), "unmarked", 10),
+    "sleep": (ESSAY.format("what sleep does for memory"), "unmarked", 14),
+    "markets": (ESSAY.format("open-air markets in city life"), "unmarked", 14),
 }
+PRODUCTS = [
+    "a kettle",
+    "a hotel",
+    "a backpack",
+    "a cafe",
+    "a desk lamp",
+    "a phone case",
+    "a garden hose",
+    "a pan",
+]
+ACCOUNTS = {"account-1": "unmarked", "account-2": "offline-best"}
 
 
-def write(name, *paragraphs):
-    text = "\n\n".join(" ".join(each) for each in paragraphs)
-    (EXAMPLES / "texts" / name).write_text(text + "\n", encoding="utf-8", newline="\n")
+def write(name, text):
+    (EXAMPLES / name).write_text(text.strip() + "\n", encoding="utf-8", newline="\n")
 
 
 def edited(sentences):
     """A title added, one sentence dropped, one inserted, and two joined."""
-    joined = f"{sentences[8].rstrip('.')}; {sentences[9][0].lower()}{sentences[9][1:]}"
-    inserted = "I will come back to this point in my conclusion."
-    first, second = [*sentences[:3], *sentences[4:7], inserted], [sentences[7], joined, *sentences[10:]]
-    return ["Essay 2: How print changed Europe"], first, second
+    second = sentences[9].strip()
+    joined = f"{sentences[8].rstrip('.')}; {second[0].lower()}{second[1:]}"
+    inserted = " My grandfather was a printer, and I still remember the smell of his workshop."
+    title = "Essay 2: How print changed Europe\n\n"
+    return "".join([title, *sentences[:3], *sentences[4:7], inserted, sentences[7], joined, *sentences[10:]])
 
 
 def main():
-    key, rng = Key.load(EXAMPLES / "demo.key"), np.random.default_rng()
-    payload = Payload.of(key)
-    encoder = load(payload.encoder, workers=1)
-    with llama.serve(precision="BF16") as url:
-
-        def marked(topic, count, variant, samples):
-            settings = {"variant": variant, "samples": samples, "rng": rng}
-            return marker.mark(url, llama.MODEL, key, encoder, PROMPTS[topic], count, **settings)
-
-        def unmarked(topic, count):
-            sentences = [PROMPTS[topic]]
-            while len(sentences) <= count:
-                drawn = marker.pool(url, llama.MODEL, " ".join(sentences), 1, payload.sampling)
-                sentences += drawn
-            return sentences[1:]
-
-        printing = marked("printing", 20, "offline-best", 32)
-        write("marked-offline.txt", printing[:7], printing[7:14], printing[14:])
-        write("edited.txt", *edited(printing))
-        write("short.txt", printing[:3])
-
-        around = unmarked("railways", 14)
-        write("mixed.txt", around[:7], marked("railways", 16, "offline-cascade", 32), around[7:])
-
-        for topic in ("sleep", "markets"):
-            plain = unmarked(topic, 14)
-            write(f"unmarked-{topic}.txt", plain[:7], plain[7:])
-
-        wetlands = marked("wetlands", 14, "online", 64)
-        write("marked-online.txt", wetlands[:7], wetlands[7:])
-        (EXAMPLES / "marked-online.prompt").write_text(PROMPTS["wetlands"] + "\n", "utf-8", newline="\n")
+    key, rng = Payload.of(Key.load(EXAMPLES / "demo.key")), np.random.default_rng()
+    model, plan = Model(store.MODELS["fit"]), dict(ANSWERS)
+    plan |= {
+        (name, each): (POST.format(each), variant, 2)
+        for name, variant in ACCOUNTS.items()
+        for each in PRODUCTS
+    }
+    tasks = [
+        generate.mark(
+            model,
+            {"id": name, "kind": "essay", "prompt": prompt, "variant": variant},
+            key.pivots,
+            key.rows,
+            rng,
+            (count, count),
+            1 if variant == "unmarked" else generate.SAMPLES,
+        )
+        for name, (prompt, variant, count) in plan.items()
+    ]
+    made = {record["id"]: record["sentences"] for record in model.run(tasks, generate.TOGETHER)}
+    write("texts/marked-offline.txt", "".join(made["printing"]))
+    write("texts/edited.txt", edited(made["printing"]))
+    write("texts/short.txt", "".join(made["printing"][:3]))
+    write("texts/marked-online.txt", "".join(made["wetlands"]))
+    write("marked-online.prompt", ANSWERS["wetlands"][0])
+    parts = made["stations"][:5], made["railways"], made["stations"][5:]
+    write("texts/mixed.txt", "\n\n".join("".join(part).strip() for part in parts))
+    for topic in ("sleep", "markets"):
+        write(f"texts/unmarked-{topic}.txt", "".join(made[topic]))
+    posts = [(name, "".join(made[name, each]).strip()) for each in PRODUCTS for name in ACCOUNTS]
+    records = ({"id": f"post-{i}", "account": name, "text": text} for i, (name, text) in enumerate(posts, 1))
+    write("posts.jsonl", "\n".join(map(json.dumps, records)))
 
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)
     main()

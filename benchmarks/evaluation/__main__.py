@@ -1,24 +1,29 @@
-"""Writes the PMark tables and plots of docs/evaluation.md."""
+"""Writes the tables of docs/evaluation.md."""
 
 import secrets
+import time
 
 import numpy as np
 
 from benchmarks.data import parser
-from benchmarks.evaluation import power, replay, screen, validity
-from benchmarks.evaluation.corpus import Corpus
+from benchmarks.evaluation import base, chat, highlighted, pooled, replay, screen, validity
 
 PARTS = {
-    "authors-key": power.authors,
-    "edits": power.edits,
-    "disguises": power.disguised,
-    "limits": power.limits,
-    "lengths": power.lengths,
-    "n-and-b": replay.samples_and_channels,
-    "distortion": replay.distortion,
-    "screen": screen.losses,
+    "answers": chat.answers,
+    "resampled": chat.with_candidates,
+    "lengths": chat.lengths,
+    "pooled": pooled.shares,
+    "highlights": highlighted.shares,
+    "edits": base.edits,
+    "later": base.later_texts,
+    "authors-key": base.authors_key,
+    "disguises": base.disguised,
+    "limits": base.limits,
     "false-positives": validity.false_positives,
     "spread": validity.spread,
+    "screen": screen.losses,
+    "n-and-b": replay.samples_and_channels,
+    "distortion": replay.distortion,
 }
 
 if __name__ == "__main__":
@@ -29,6 +34,7 @@ if __name__ == "__main__":
     )
     options = arguments.parse_args()
     print(f"seed {options.seed}")
-    corpus = Corpus(options.data, np.random.default_rng(options.seed))
+    rng = np.random.default_rng(options.seed)
     for part in options.only:
-        PARTS[part](corpus)
+        PARTS[part](options.data, rng)
+        print(f"{part}: done after {time.process_time():.0f} CPU seconds", flush=True)

@@ -2,60 +2,85 @@
 
 import numpy as np
 
-from auditor.schemes.pmark import beliefs, screening, statistic
-from auditor.schemes.pmark.payload import Payload
-from auditor.schemes.pmark.story import Reading
-from benchmarks.data import authors_key, records
-from benchmarks.evaluation.trials import ALPHA, Text, flags, fresh_key, percent
-from benchmarks.screen import CALIBRATION_TEXTS
+from auditor.schemes.pmark import cascade
+from auditor.schemes.pmark.emissions import SCREEN_ERROR
+from auditor.schemes.pmark.statistic import Keys
+from benchmarks import data
+from benchmarks.corpus import store
+from benchmarks.evaluation import texts
+from benchmarks.evaluation.chat import ALPHAS, VARIANTS
+from benchmarks.evaluation.trials import detected, fresh_keys, percent, screen_vectors, text_of
+from benchmarks.evaluation.validity import web
 from benchmarks.tables import publish, table
 
-KEYS = 8  # for each text and variant
-ALPHAS = (1e-6, 1e-4, ALPHA)
+KEYS = 6
 
 
-def losses(corpus):
-    authors, rng = Payload.of(authors_key(corpus.data)), corpus.rng
-    groups = {"The authors' key": [], "Fresh keys": []}
-    for (name, edit), record in corpus.edited.items():
-        both = corpus.text(name, edit), Text.of(record["text"], "screen")
-        groups["The authors' key"].append((*both, authors.pivots, authors.rows))
-        groups["Fresh keys"] += [
-            (*both, *key) for key in corpus.keys(name, corpus.marked[name]["variant"])[:KEYS]
+def losses(folder, rng):
+    answers = texts.corpus("held-out", "larger")
+    pairs = [
+        (answer, answer.first(length))
+        for answer in answers
+        for length in (8, 14)
+        if answer.first(8).count(".") > 3
+    ]
+    pairs += [
+        (a, store.edited(edit)[a.id]) for a in texts.essays(answers) for edit in ("polished", "rewritten")
+    ]
+    found, kept = [], []
+    for answer, written in pairs:
+        exact, screened = text_of(written), text_of(written, screen_vectors, SCREEN_ERROR)
+        for variant in VARIANTS:
+            keys = tuple(part[:KEYS] for part in answer.keys(variant, texts.KEYS, rng))
+            found += list(detected(exact, keys, ALPHAS))
+            kept += [
+                [_look(screened, exact, key, alpha, data.vectors) for alpha in ALPHAS]
+                for key in zip(*keys, strict=True)
+            ]
+    rows = [
+        [
+            f"{alpha:g}",
+            f"{len(flags):,}",
+            f"{flags.sum():,}",
+            (flags & ~passed).sum(),
+            percent(passed[flags], 2),
+            _cost(folder, alpha, rng),
         ]
-    held_out = records(corpus.data, "human")[CALIBRATION_TEXTS:][:100]
-    unmarked = [(Text.of(record["text"]), Text.of(record["text"], "screen")) for record in held_out]
-    _, in_fp32, sentences = _screen([(*both, *fresh_key(rng)) for both in unmarked * 30])
-
-    rows = []
-    for label, trials in groups.items():
-        detected = flags(((exact, *key) for exact, _, *key in trials), rng, ALPHAS)
-        rechecked, *_ = _screen(trials)
-        for alpha, found, kept, work in zip(ALPHAS, detected.T, rechecked.T, in_fp32.T, strict=True):
-            counts = (f"{count:,}" for count in (len(trials), found.sum(), (found & ~kept).sum()))
-            rows.append(
-                [label, f"{alpha:g}", *counts, percent(kept[found], 2), percent(work / sentences.mean(), 1)]
-            )
-    header = ["Keys", "Alpha", "Texts", "Detected by `--exact`", "Lost", "Kept", "Unmarked sentences in fp32"]
+        for alpha, flags, passed in zip(ALPHAS, np.transpose(found), np.transpose(kept), strict=True)
+    ]
+    header = [
+        "Alpha",
+        "Trials",
+        "Detected by `--exact`",
+        "Lost",
+        "Kept",
+        "fp32 encodings for each unmarked sentence",
+    ]
     publish("evaluation.md", "screen", table(header, rows))
 
 
-def _screen(trials):
-    """[trial, alpha]: whether it is rechecked whole, and how many sentences go to fp32. Then all of them."""
-    first, second, doubtful = [], [], []
-    for exact, screened, pivots, _ in trials:
-        looks = [
-            (*screening.second_look(vectors, pivots, true.__getitem__), opens)
-            for (true, opens), (vectors, _) in zip(exact.parts, screened.parts, strict=True)
-        ]
-        first.append(screened.model(pivots, beliefs.SCREEN_ERROR))
-        second.append([Reading(beliefs.ratios(some, pivots, error), opens) for some, error, opens in looks])
-        doubtful.append([(looks[0][1] == beliefs.EXACT_ERROR).sum()])
-    keys, sentences = (
-        np.array([[key] for *_, key in trials]),
-        np.array([[len(t.vectors)] for t, *_ in trials]),
+def _look(screened, exact, key, alpha, encode):
+    """Whether the text gets past the screen."""
+    (look,) = cascade.last_looks(
+        [screened], lambda some: [exact] * len(some), encode, Keys(*(p[None] for p in key)), alpha
     )
-    look_above, recheck_above = np.transpose([screening.thresholds(alpha) for alpha in ALPHAS])
-    looked = statistic.log_ratios(first, keys) > look_above
-    rechecked = looked & (statistic.log_ratios(second, keys) > recheck_above)
-    return rechecked, np.where(rechecked, sentences, looked * doubtful), sentences
+    return not look.text.screened
+
+
+def _cost(folder, alpha, rng):
+    """Screened vectors stand in for exact ones, since only their number is wanted."""
+    encoded = sentences = 0
+    for written in web(folder):
+        screened, exact = text_of(written, screen_vectors, SCREEN_ERROR), text_of(written, screen_vectors)
+        for key in zip(*fresh_keys(rng, 8), strict=True):
+            again = set()
+
+            def encode(some, again=again):
+                again.update(some)
+                return screen_vectors(some)
+
+            if _look(screened, exact, key, alpha, encode):
+                again.update(text for each in exact.segmentations for text in each.units.texts)
+                exact.with_parts(encode)
+            encoded, sentences = encoded + len(again), sentences + len(exact.main.units)
+    return f"{encoded / sentences:.3f}"

@@ -1,72 +1,58 @@
-"""Many tests, each under a key of its own, through the product's own beliefs and statistic."""
+"""Many tests, each under a key of its own, through the product's own splitter, cascade and statistic."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cache
 
 import numpy as np
 
 from auditor.documents import from_text
-from auditor.schemes.pmark import beliefs, statistic
-from auditor.schemes.pmark.published import published_z
-from auditor.schemes.pmark.readings import cuts
-from auditor.schemes.pmark.story import Reading
+from auditor.schemes.pmark import cascade
+from auditor.schemes.pmark.emissions import EXACT_ERROR
+from auditor.schemes.pmark.parameters import FITTED
+from auditor.schemes.pmark.segmentations import segmentations
+from auditor.schemes.pmark.statistic import Keys, weigh
+from auditor.schemes.pmark.text import Text
 from auditor.sentences import split
-from benchmarks.data import vectors
-from benchmarks.evaluation.rekey import random_pivots
+from benchmarks import data
+from benchmarks.evaluation import rekey
 
-ALPHA = 0.01
-ROWS = 250
-
-
-@dataclass
-class Text:
-    parts: list  # (vectors, opens) for each cut, the sentences first
-
-    @classmethod
-    def of(cls, text, precision="exact"):
-        return cls(
-            [
-                (vectors(cut.texts, precision=precision), cut.opens)
-                for cut in cuts(split(from_text(text, "text")))
-            ]
-        )
-
-    @classmethod
-    def from_vectors(cls, some):
-        return cls([(some, np.zeros(len(some), bool))])
-
-    @cached_property
-    def vectors(self):
-        return self.parts[0][0]
-
-    def model(self, pivots, error=beliefs.EXACT_ERROR):
-        return [Reading(beliefs.ratios(some, pivots, error), opens) for some, opens in self.parts]
+DEFAULT, LOOSE = 1e-4, 0.01
 
 
-def fresh_key(rng, channels=4):
-    return random_pivots(rng, channels=channels), rng.integers(0, 2**channels, ROWS)
+def prose_of(document):
+    return split(from_text(document, "text") if isinstance(document, str) else document)
 
 
-def flags(trials, rng, alphas=(ALPHA,)):
-    """[trial, alpha]: whether the product flags each (text, pivots, rows)."""
-    trials, alphas, found = iter(trials), np.array(alphas), []
-    while some := list(islice(trials, 200)):
-        models = [text.model(pivots) for text, pivots, _ in some]
-        fits = statistic.log_ratios(models, np.array([[rows] for _, _, rows in some]))
-        for model, seen in zip(models, fits, strict=True):
-            p_value = statistic.bound(seen)
-            if (open_alphas := alphas[p_value > alphas]).size:  # the draws can only lower it
-                p_value = statistic.p_values(model, seen, ROWS, rng.integers(2**63), open_alphas.max())
-            found.append(p_value <= alphas)
-    return np.array(found)
+def text_of(document, encode=data.vectors, error=EXACT_ERROR, fitted=FITTED):
+    return Text.of(segmentations(prose_of(document)), encode, error, fitted)
 
 
-def published(trials, prompt=True):
-    """The paper's z with zero medians. Without the prompt, the text's first sentence is taken for it."""
-    return np.array(
-        [published_z((text.vectors @ pivots)[not prompt :], rows) for text, pivots, rows in trials]
-    )
+def looks(text, keys):
+    """`keys` are pivots and rows, of one key or of many."""
+    return weigh([text], Keys(*keys) if keys[1].ndim == 2 else Keys(keys[0][None], keys[1][None]))
+
+
+def detected(text, keys, alphas=(DEFAULT,), encode=data.vectors):
+    """[key, alpha]: whether `--exact` flags the text."""
+    with_parts = cache(lambda: text.with_parts(encode) if encode else text)
+    return np.array([_flags(look, np.array(alphas), with_parts) for look in looks(text, keys)])
+
+
+def _flags(look, alphas, with_parts):
+    """As `cascade.p_value` decides. The p-value is never above its bound, so one set of draws serves all."""
+    passed = np.array([look.log_e_value > cascade.thresholds(alpha)[1] for alpha in alphas])
+    flags = look.bound_without_parts() <= alphas
+    if (doubtful := passed & ~flags).any():
+        flags |= doubtful & (look.with_bits_of(with_parts()).p_value(alphas[doubtful].max()) <= alphas)
+    return flags
+
+
+def fresh_keys(rng, count, channels=4):
+    rows = rng.integers(0, 2**channels, (count, rekey.ROWS))
+    return rekey.random_pivots(rng, channels=channels, count=count), rows
+
+
+def screen_vectors(sentences):
+    return data.vectors(sentences, precision="screen")
 
 
 def percent(share, digits=0):
