@@ -89,7 +89,7 @@ def index_page(
         "index.html",
         run=run,
         rows=sorted(rows, key=lambda row: order.index(row.standing)),
-        unit="document" if not groups else "submission" if alone else "group",
+        unit="document" if not groups else "text" if alone else "group",
         root=common_folder([*(row.id for row in rows if row.is_path), *(item.id for item in ignored)]),
         labels=LABELS,
         counts=Counter(row.standing for row in rows),

@@ -1,14 +1,23 @@
 """What must never reach a folder that is handed over."""
 
-import base64
+import hashlib
 import json
+import re
 import zipfile
+from functools import partial
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from auditor.documents import Ignored, read_uploads
+from auditor.pages import describe_run, document_page
 from auditor.schemes import scheme
+from benchmarks.schemes import answers
+from tests import tiny
 from tests.reports import contents
+from tests.schemes import support
+
+PUBLIC = ("settings.json", "tokenizer.json")
 
 
 def test_a_folder_holds_the_documents_own_name_and_no_path(scan_command, tmp_path, marked_text):
@@ -61,24 +70,53 @@ def spellings(content, essay):
     }
 
 
-def assert_never_shown(scan_command, folder, content, secrets, essay):
-    (folder / "in").mkdir()
-    for name, spelled in spellings(content, essay).items():
-        (folder / "in" / name).write_bytes(spelled)
-    result = scan_command(folder / "in", "--report", folder / "r")
-    assert result.output.count("DETECTED") == 2, "a pasted key must not spare a text its test"
-    pages = "".join(
-        "".join(LexborHTMLParser(p.read_bytes()).body.text().split()) for p in folder.glob("r/**/*.html")
+def secrets_in(content):
+    """The starts of its long numbers and strings, and of its lists of numbers."""
+    compact = "".join(content.decode().split())
+    found = re.findall(
+        r'"data":"([^"]{12,24})|\[((?:-?\d+,){4,12})|:"?(\d{9,}|[0-9a-f]{14,16})"?[,}]', compact
     )
-    assert all(secret in "".join(content.decode().split()) for secret in secrets)
-    assert not [secret for secret in secrets if secret in pages]
+    return ["".join(groups) for groups in found]
 
 
-@pytest.mark.parametrize("file", ["key", "secret_mbit.json"])
-def test_no_pmark_key_reaches_a_page(scan_command, tiny_key, tiny_key_file, tmp_path, marked_text, file):
-    bits = tiny_key.tables["bits"][:24]
-    if file == "key":
-        content, secret = tiny_key_file.read_bytes(), base64.b64encode(bits.tobytes()).decode()
-    else:
-        content, secret = scheme("pmark").export_key(tiny_key)[file], ",".join(map(str, bits))
-    assert_never_shown(scan_command, tmp_path, content, [secret], marked_text)
+KEYS = {
+    "pmark": tiny.make_key,
+    **{name: partial(support.key, name) for name in ("green-red", "synthid", "semstamp", "k-semstamp")},
+    **{mark: partial(support.server_key, mark) for mark in answers.MARKS},
+}
+
+
+@pytest.mark.parametrize("name", KEYS)
+def test_no_key_file_or_export_reaches_a_page(name, tiny_auditor, tmp_path):
+    key = KEYS[name]()
+    key.save(tmp_path / "stored.key")
+    # Its tokenizer is public, and would only make the test slow.
+    stored = re.sub(rb'("data": "[^"]{400})[^"]*', rb"\1", (tmp_path / "stored.key").read_bytes())
+    exported = scheme(key.scheme).export_key(key)
+    secret = [exported[file] for file in exported if file.endswith(".json") and file not in PUBLIC]
+    assert secret
+    run = describe_run(tiny_auditor)
+    for content in (stored, *secret):
+        assert secrets_in(content)
+        items = read_uploads(list(spellings(content, "A few words.").items()))
+        for result in tiny_auditor.examine_batch([item for item in items if not isinstance(item, Ignored)]):
+            shown = "".join(LexborHTMLParser(document_page(result, run)).text().split())
+            assert not [each for each in secrets_in(content) if each in shown], result.finding.id
+
+
+def test_a_text_with_a_key_pasted_in_is_tested_and_not_shown(
+    scan_command, tiny_key_file, marked_text, tmp_path
+):
+    (tmp_path / "essay.txt").write_bytes(marked_text.encode() + b"\n\n" + tiny_key_file.read_bytes()[:2000])
+    assert "DETECTED" in scan_command(tmp_path / "essay.txt", "--report", tmp_path / "r").output
+    handed = contents(tmp_path / "r" / "documents")
+    assert ("so it is not shown" in handed, marked_text[:20] in handed) == (True, False)
+
+
+def test_a_key_files_hash_is_in_no_evidence(scan_command, tmp_path):
+    """A small secret could be guessed from it."""
+    (folder := tmp_path / "in").mkdir()
+    for path in (folder / "watermark.json", tmp_path / "named.json"):
+        path.write_bytes(config := b'{"algorithm": "gumbel", "key": 4211}')
+    scan_command(folder, tmp_path / "named.json", "--report", tmp_path / "r")
+    assert hashlib.sha256(config).hexdigest() not in contents(tmp_path / "r")

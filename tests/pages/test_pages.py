@@ -6,13 +6,15 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from auditor import Auditor
-from auditor.documents import Document, Region, Unreadable, group_of
+from auditor.documents import Document, Region, Unreadable, group_of, read_bytes
 from auditor.finding import Note
 from auditor.keys import Key
 from auditor.pages import annotation, describe_run, document_page
 from auditor.schemes import Location
 from auditor.sentences import Prose, Sentence
+from benchmarks.schemes import answers
 from tests import tiny
+from tests.schemes import support
 
 
 @pytest.fixture
@@ -88,6 +90,20 @@ def test_each_detected_key_has_its_own_highlights(tiny_key, tiny_encoder):
         assert (own[5] in highlighted, other[5] in highlighted) == (True, False)
     assert all(key.name in tree.css_first(".lead").text() for key in keys)
     assert all(key.fingerprint in tree.css_first(".method").text() for key in keys)
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("a.md", "```\n{}\n```"), ("a.html", "<pre><code>{}</code></pre>")]
+)
+def test_a_token_level_mark_in_code_is_shown_as_tested(name, form, unmarked_text):
+    mark = next(iter(answers.MARKS))
+    auditor = support.auditor(support.server_key(mark))
+    code = form.format(support.marked_answers(mark)[0]["text"])
+    (result,) = auditor.examine_batch(list(read_bytes(name, f"{unmarked_text}\n\n{code}".encode())))
+    tree = LexborHTMLParser(document_page(result, describe_run(auditor)))
+    assert tree.css(".bars .step-3")
+    assert tree.css(".text mark")
+    assert "not tested" not in tree.css_first("main").text().lower()
 
 
 def test_members_that_share_an_id_keep_their_own_highlights(page, tiny_auditor, tiny_key):
