@@ -50,6 +50,7 @@ class Report:
         self._tested = 0
         self._inputs: list[InputFile] = []
         self._ignored: list[Ignored] = []
+        self._unlisted: set[str] = set()  # litter, and keys, whose hash would let a small secret be guessed
         self._decoy_flags = np.zeros(auditor.decoys, np.int64)
         self._warnings: dict[str, None] = {}
 
@@ -65,7 +66,11 @@ class Report:
     def add(self, result: Result) -> None:
         if isinstance(result, Ignored):
             self._ignored.append(result)
+            self._unlisted.add(result.id)
             return
+        if result.source and result.source.format == "key":
+            result = replace(result, source=replace(result.source, sha256=""))
+            self._unlisted.add(result.finding.id)
         if result.location and not self._workings:
             result = replace(result, location=replace(result.location, workings=()))
         self._tested += result.finding.p_value is not None
@@ -86,8 +91,8 @@ class Report:
             hashes[name] = manifest.sha256(content)
             yield name, content
         ignored = [{"id": item.id, "reason": item.reason} for item in self._ignored]
-        # An ignored file may be a key, whose hash would let a small secret be guessed.
-        unused = {item.id for item in self._ignored} - {path for each in records for path in each["inputs"]}
+        read_from = {path for each in records if each["sha256"] for path in each["inputs"]}
+        unused = self._unlisted - read_from
         inputs = [
             {"path": file.path, "sha256": file.sha256} for file in self._inputs if file.path not in unused
         ]

@@ -1,6 +1,7 @@
 """Checks an evidence folder: its files and signature, then its inputs, then its findings."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,6 +16,9 @@ from auditor.evidence.verification import Verification, well_formed
 from auditor.finding import Verdict, counted
 from auditor.keys import Key
 from auditor.version import __version__
+
+# What Finder and Explorer leave in a folder that someone has only looked at or copied.
+_LITTER = re.compile(r"(?:^|/)(?:\.DS_Store|\._[^/]*|Thumbs\.db)\Z")
 
 
 def verify(
@@ -51,6 +55,11 @@ def _check_files(
     found, listed = set(folder) - {MANIFEST}, manifest["files"]
     if outcome.signer:
         found.discard(ENVELOPE)
+    if litter := {name for name in found - listed.keys() if _LITTER.search(name)}:
+        outcome.warnings.append(
+            f"Added by a file manager, and no part of the evidence: {', '.join(sorted(litter))}"
+        )
+        found -= litter
     changes = [
         f"{'Missing' if name not in found else 'Changed' if name in listed else 'Added'}: {name}"
         for name in sorted(found | listed.keys())

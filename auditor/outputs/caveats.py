@@ -17,7 +17,3 @@ def key_warnings(finding: Finding) -> list[str]:
 def unusual_notes(finding: Finding) -> list[str]:
     """What an overview says of this one document, such as that a part of it went unread."""
     return [note.message for note in finding.notes if note.code not in KEY_WARNINGS + ROUTINE]
-
-
-def within_chance(holm: float | None, alpha: float) -> bool:
-    return holm is not None and holm > alpha

@@ -39,7 +39,3 @@ class Spool(Generic[T]):
     def close(self) -> None:
         with suppress(OSError):  # on a full disk it would try again to write what nobody will read
             self._file.close()
-
-    @property
-    def tested(self) -> int:
-        return sum(not math.isnan(value) for value in self._p_values)

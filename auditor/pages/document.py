@@ -14,7 +14,6 @@ from auditor.pages import annotation
 from auditor.pages.annotation import Bar, Span
 from auditor.pages.body import Body, body
 from auditor.pages.names import own_name
-from auditor.pages.run import describe_run as describe_run
 from auditor.pages.templating import render
 
 

@@ -74,7 +74,8 @@ def secrets_in(content):
     """The starts of its long numbers and strings, and of its lists of numbers."""
     compact = "".join(content.decode().split())
     found = re.findall(
-        r'"data":"([^"]{12,24})|\[((?:-?\d+,){4,12})|:"?(\d{9,}|[0-9a-f]{14,16})"?[,}]', compact
+        r'"data":"([^"]{12,24})|\[((?:-?\d+,){4,12})|:"?(\d{9,20}|[0-9a-f]{14,16})"?[,}]|"salt":"(\w+)',
+        compact,
     )
     return ["".join(groups) for groups in found]
 

@@ -95,6 +95,12 @@ def test_an_added_file_is_found(scan, verify, name):
     assert (result.exit_code, f"Added: {name}" in result.output) == (1, True)
 
 
+def test_a_file_managers_litter_is_named_and_is_no_mismatch(scan, verify):
+    ((folder := scan()) / FLAGGED / ".DS_Store").touch()
+    result = verify(folder)
+    assert (result.exit_code, f"no part of the evidence: {FLAGGED}/.DS_Store" in result.output) == (0, True)
+
+
 def test_a_manifest_rewritten_to_hide_a_loss_is_not_authenticated(scan, verify, key_pair):
     private, public = key_pair()
     folder = scan(private)
