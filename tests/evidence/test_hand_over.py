@@ -81,7 +81,7 @@ def secrets_in(content):
 
 
 KEYS = {
-    "pmark": tiny.make_key,
+    "pmark": partial(tiny.make_key, bits=128),
     **{name: partial(support.key, name) for name in ("green-red", "synthid", "semstamp", "k-semstamp")},
     **{mark: partial(support.server_key, mark) for mark in answers.MARKS},
 }
