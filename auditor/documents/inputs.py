@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from auditor.documents.courses import Role, roles
 from auditor.documents.decoding import well_formed
-from auditor.documents.document import Ignored, Item, Source, Unreadable
+from auditor.documents.document import Document, Ignored, Item, Source, Unreadable
 from auditor.documents.entry import BUFFER, Entry, Opener, borrowed, in_memory, opening
 from auditor.documents.folders import Listing, listing_of, open_file
 from auditor.documents.groups import grouped
@@ -22,6 +23,7 @@ from auditor.documents.unpacking import items
 from auditor.errors import DocumentError
 
 Paths = Iterable[str | os.PathLike[str]]
+_Found = TypeVar("_Found", bound=Item)
 
 
 @dataclass(frozen=True)
@@ -132,8 +134,7 @@ class _Reading:
 
     def _file(self, entry: Entry, above: str) -> Iterator[Item]:
         for item in self._hashed(entry, entry.id[len(above) :]):
-            name = item.id[len(above) :] if item.id.startswith(entry.id) else item.id
-            yield replace(item, source=replace(item.source or entry.source(), name=name, file=entry.id))
+            yield _placed(item, entry, above)
 
     def _hashed(self, entry: Entry, name: str) -> Iterator[Item]:
         if not self.on_file:
@@ -149,6 +150,16 @@ class _Reading:
             hashed = HashedFile(file) if file.seekable() else HashedPipe(file)
             yield from items(replace(entry, open=lambda: io.BufferedReader(hashed, BUFFER)))
             self.on_file(InputFile(entry.id, name, hashed.sha256()))
+
+
+def _placed(item: _Found, file: Entry, above: str) -> _Found:
+    """With its own name and its file's path. So are the members of a group that lies within one file."""
+    name = item.id[len(above) :] if item.id.startswith(file.id) else item.id
+    item = replace(item, source=replace(item.source or file.source(), name=name, file=file.id))
+    if isinstance(item, Document) and item.members:
+        members = tuple(replace(each, document=_placed(each.document, file, above)) for each in item.members)
+        return replace(item, members=members)
+    return item
 
 
 def _opener(path: str) -> Opener | None:

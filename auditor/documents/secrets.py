@@ -3,7 +3,7 @@
 import json
 import re
 
-_QUOTE = r"""\\*["'“”‘’]"""  # as a JSON string, Python or a word processor may have respelled it
+_QUOTE = r"""\\{0,7}["'“”‘’]"""  # as a JSON string, Python or a word processor may have respelled it
 _IS = rf"{_QUOTE}?\s{{0,9}}[:=]\s{{0,9}}"
 _BIT = r"(?:[01](?:\.0)?|true|false)"
 _ANYWHERE = re.compile(
@@ -23,6 +23,8 @@ _ANYWHERE = re.compile(
     re.IGNORECASE,
 )
 _BARE = re.compile(r"\d{8,20}|(?:0x)?[0-9a-fA-F]{16}|-----BEGIN [A-Z ]*PRIVATE KEY-----[^.]*")
+# How the keys open that may be longer than what is looked at: bits, PEM, and a key file.
+_LONG_KEY = re.compile(r'\[[\s\[]*[01tf]|-----|\{\s*(?:.*,\s*)?"(?:tables|format)"', re.DOTALL)
 _NUMBER = re.compile(r"-?\d+|(?:0x)?[0-9a-fA-F]{1,16}")
 
 
@@ -47,11 +49,7 @@ def opens_as_key(start: str, text_field: str) -> bool:
     """For a file that would be read as records, by its first few thousand characters."""
     if f'"{text_field.rpartition(".")[2].casefold()}":' in start.casefold():
         return False
-    if re.match(r"\[[\s\[]*[01tf]|-----", start) or re.match(
-        r'(?s)\{\s*(?:.*,\s*)?"(?:tables|format)"', start
-    ):
-        return holds_key(start)
-    return is_key(start)
+    return holds_key(start) if _LONG_KEY.match(start) else is_key(start)
 
 
 def _is_configuration(value: object) -> bool:

@@ -15,6 +15,7 @@ from auditor.documents.secrets import is_key
 from auditor.errors import DocumentError
 
 _MAIL = ("eml", "msg")
+_NEVER_EMPTY = ("pdf", "docx", "doc", "odt", "rtf", "pptx", "msg", "mbox", "zip", "parquet")
 _NO_TEXT = "The file has no text to read. If it holds pictures of text, export it as PDF and scan that."
 
 
@@ -56,18 +57,7 @@ def _content(entry: Entry, format: str, data: bytes) -> Content:
     limits = entry.options.limits
     if format in REFUSED:
         raise DocumentError(REFUSED[format])
-    if not data and extension(entry.id) in (
-        "pdf",
-        "docx",
-        "doc",
-        "odt",
-        "rtf",
-        "pptx",
-        "msg",
-        "mbox",
-        "zip",
-        "parquet",
-    ):
+    if not data and extension(entry.id) in _NEVER_EMPTY:
         raise DocumentError("The file is empty. Ask for it again.")
     if format == "receipt":
         typed = typed_into(plain.read(data, limits).text)

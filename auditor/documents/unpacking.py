@@ -81,9 +81,8 @@ def _format(entry: Entry, head: bytes) -> str:
 def _decompressed(entry: Entry, stream: io.BufferedReader, opener: Callable[[Any], Any]) -> Iterator[Item]:
     file = opener(stream)
     unpacked = borrowed(file.read1)
-    if (
-        stream.seekable() and _format(entry, unpacked.peek(HEAD)) == "tar"
-    ):  # of any size, unlike one in memory
+    # On disk, a tar file need not be held in memory, and so may be of any size.
+    if stream.seekable() and _format(entry, unpacked.peek(HEAD)) == "tar":
         file.seek(0)
         yield from _archive(entry, tar.members(entry, file))
         return

@@ -161,6 +161,8 @@ def test_an_ungrouped_chat_gives_each_message_and_then_each_sender_with_several(
         ("c.txt/A", "One.\n\nThree."),
     ]
     assert [item.source.fields["sender"] for item in found] == list("ABAA")
+    members = items("private/c.txt", chat)[-1].members
+    assert [member.document.source.name for member in members] == ["c.txt:1", "c.txt:3"]
 
 
 def test_a_dated_diary_is_no_chat():
