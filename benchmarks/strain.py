@@ -5,6 +5,7 @@ The texts are the examples', so it needs no data folder.
 
 import json
 import random
+import select
 import socket
 import time
 from contextlib import ExitStack, closing, suppress
@@ -16,7 +17,7 @@ from benchmarks.serving import serving
 from benchmarks.tables import publish, table
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-IDLE, LONG_BYTES, TRIES = 1000, 245_000, 8
+IDLE, LONG_BYTES, TRIES = 1000, 245_000, 5
 
 
 def long_post(marked, seed):
@@ -73,8 +74,9 @@ def main():
             with suppress(ConnectionResetError):
                 idle[-1].recv(1)
             closed = time.perf_counter() - start
-        with send(server, long_post(marked, 1)), send(server, long_post(marked, 2)):
+        with send(server, long_post(marked, 1)) as first, send(server, long_post(marked, 2)) as second:
             rows.append([f"two marked posts of {LONG_BYTES // 1000} KB", *slowest(server, posts)])
+            assert not select.select([first.sock, second.sock], [], [], 0)[0], "a long post ended too soon"
         rested = seconds_to_rest(psutil.Process(server.process.pid))
         with send(server, long_post(marked, 3)), send(server, long_post(marked, 4)):
             time.sleep(2)

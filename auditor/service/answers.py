@@ -67,6 +67,7 @@ class Verified:
     """`authenticated` needs a signature by the key that was sent, or else by this server's."""
 
     ok: bool
+    intact: bool  # the evidence itself, whatever the originals
     authenticated: bool
     lines: list[str]
 

@@ -86,7 +86,9 @@ class Gate:
 
     def _check_size(self, size: int) -> None:
         if size > self.largest:
-            raise HTTPException(413, f"The request is larger than {self.largest:,} bytes.")
+            raise HTTPException(
+                413, f"The request is larger than {self.largest:,} bytes. Send less at a time."
+            )
 
 
 def full() -> HTTPException:

@@ -31,8 +31,11 @@ def bind(host: str, port: int) -> socket.socket:
 
 
 def warm_up(auditor: Auditor) -> None:
-    """Loads the encoders, so that a missing model stops the start and no caller waits for one."""
-    auditor.scan_text(" ".join(f"Sentence {number} warms up the encoder." for number in range(40)))
+    """Loads what a test may need, so that a missing model stops the start and no caller waits for one."""
+    # Only an abbreviation loads the whole sentence splitter, and only a doubtful text the exact encoder.
+    text = " ".join(f"Dr. Lee warms up encoder {number}." for number in range(20))
+    for each in (auditor, auditor.replace(exact=True)):
+        each.scan_text(text)
 
 
 def run(app: FastAPI, listener: socket.socket, capacity: Capacity, ready: Callable[[], None]) -> None:

@@ -67,7 +67,7 @@ class Verifying:
             )
             lines = [*outcome.passed, *([whose] if own and not key else [])]
             lines += (f"Warning: {line}" for line in outcome.warnings)
-        return Verified(outcome.ok, outcome.authenticated, list(map(terminal_text, lines)))
+        return Verified(outcome.ok, intact, outcome.authenticated, list(map(terminal_text, lines)))
 
     def _reader(self, originals: Files) -> Inputs:
         def read(options: ReadOptions, *, on_file: Callable[[InputFile], None]) -> Iterator[Item]:

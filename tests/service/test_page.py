@@ -144,7 +144,7 @@ def test_what_is_downloaded_verifies_without_a_token_until_it_is_changed(index, 
     page.find("#evidence").send_keys(str(own))
     assert "HIST 101" in page.shows("Nothing has changed")
     page.drop({"essay.txt": "Another text."}, "[data-part=originals]")
-    page.shows("Not verified")
+    page.shows("The original does not match")
     page.click("Start again")
     changed = {
         path: each.replace(b"R. Okafor", b"Nobody") if path.endswith(".html") else each

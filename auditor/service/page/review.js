@@ -13,8 +13,8 @@ begin(start, (view) => {
   // On a student's page, only what that student may be given is offered.
   element("app-to-index").hidden = element("app-save-one").hidden = !view.folder;
   element("app-save-all").hidden = Boolean(view.folder);
-  const student = view.run?.folders.get(view.folder).submitter;
-  element("app-save-one").textContent = `Download this ${student ? "student" : "document"}’s folder`;
+  const whose = view.run?.isAllOfOneStudent(view.folder) ? "student" : "document";
+  element("app-save-one").textContent = `Download this ${whose}’s folder`;
 });
 
 element("app-to-test").onclick = () => go(running ? progress : start);

@@ -5,16 +5,17 @@ const bytes = (base64) => Uint8Array.from(atob(base64), (character) => character
 export class Run {
   #files = new Map(); // by path in the evidence folder, in base64
   #views = new Map();
-  folders = new Map(); // the events that carry a ZIP, by path; the whole evidence is ""
+  #folders = new Map(); // the events that carry a ZIP, by path; the whole evidence is ""
 
   add(event) {
     if (event.event === "file") this.#files.set(event.path, event.content);
-    if (event.event === "folder") this.folders.set(event.path, event);
+    if (event.event === "folder") this.#folders.set(event.path, event);
   }
 
   /** A lone document's page, or else the index. */
   get first() {
-    return this.view(this.folders.size === 2 ? `${[...this.folders.keys()].find(Boolean)}/report.html` : "index.html");
+    const documents = [...this.#folders.keys()].filter(Boolean);
+    return this.view(documents.length === 1 ? `${documents[0]}/report.html` : "index.html");
   }
 
   /** Kept, so that Back finds the index sorted and searched as it was left. */
@@ -33,12 +34,17 @@ export class Run {
     return this.#views.get(path);
   }
 
+  isAllOfOneStudent(path) {
+    const { submitter } = this.#folders.get(path);
+    return submitter && [...this.#folders.values()].filter((each) => each.submitter === submitter).length === 1;
+  }
+
   saveFile(path) {
     save(path.split("/").pop(), this.#files.get(path));
   }
 
   saveFolder(path) {
-    const { name, zip } = this.folders.get(path);
+    const { name, zip } = this.#folders.get(path);
     save(name, zip);
   }
 }

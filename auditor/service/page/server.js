@@ -1,9 +1,9 @@
 // Talks to the service. Whatever goes wrong becomes a Problem, whose message gives the cause and the next step.
 
 export class Problem extends Error {
-  constructor(message, { retry = false, token = false } = {}) {
+  constructor(message, { retry = false, token = false, status } = {}) {
     super(message);
-    Object.assign(this, { retry, token });
+    Object.assign(this, { retry, token, status });
   }
 }
 
@@ -19,7 +19,7 @@ function refusal(status, detail) {
   if (status === 500) return new Problem(`The server failed. Tell ${ADMIN}: its log has the cause.`, { retry: true });
   // An answer without a detail comes from a proxy in front of the service.
   if (detail && status === 503) return new Problem("The server is busy. Wait a minute, and try again.", { retry: true });
-  if (detail) return new Problem(String(detail));
+  if (detail) return new Problem(String(detail), { status });
   if (status === 413) return new Problem(`This is too large for the network. Send it in parts, or ask ${ADMIN} to raise the proxy's limit.`);
   return new Problem(SILENT, { retry: true });
 }

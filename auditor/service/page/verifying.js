@@ -17,6 +17,11 @@ const OUTCOMES = {
     "The files fit each other, but that does not show who made them: anyone could have changed them all. "
       + "Ask the sender for signed evidence and its public key.",
   ],
+  "failed originals": [
+    "The original does not match",
+    "The evidence itself is intact, but what you added is not what was tested. Use the very file that was handed in: "
+      + "saving it again changes it.",
+  ],
   failed: ["Not verified", "Do not rely on this copy. Ask the sender for it again, and check that one before you open it."],
 };
 
@@ -43,11 +48,12 @@ export async function verify(gathering, target) {
     parts[target.closest(".zone")?.dataset.part ?? "evidence"] = await gathering;
     showParts();
     if (!parts.evidence) return tell("", "Now add the evidence", "Drop the folder, its ZIP or the receipt on the large box.");
-    const { ok, authenticated, lines } = await server.verify(token, parts);
-    const kind = !ok ? "failed" : authenticated ? "authenticated" : "consistent";
+    const { ok, intact, authenticated, lines } = await server.verify(token, parts);
+    const kind = !intact ? "failed" : !ok ? "failed originals" : authenticated ? "authenticated" : "consistent";
     if (turn === latest) tell(kind, ...OUTCOMES[kind], lines);
   } catch (problem) {
-    if (turn === latest) tell("problem", "Could not be checked", problem.message);
+    const advice = problem.status === 413 && !token ? " With a token, entered under Test work, the server takes more." : "";
+    if (turn === latest) tell("problem", "Could not be checked", problem.message + advice);
   }
 }
 
