@@ -36,7 +36,7 @@ def listening(tiny_auditor):
         serving = asyncio.create_task(server.serve([listener]))
 
         async def connect(sent=b""):
-            reader, writer = await asyncio.open_connection(*listener.getsockname())
+            reader, writer = await asyncio.open_connection(*listener.getsockname(), limit=10**6)
             writers.append(writer)
             writer.write(sent)
             return reader, writer
@@ -74,6 +74,14 @@ def slow(monkeypatch):
 def post(path, body, *headers):
     head = [f"POST {path} HTTP/1.1", "Host: test", f"Authorization: Bearer {REVIEWER}", *headers]
     return "\r\n".join([*head, f"Content-Length: {len(body)}", "", body]).encode()
+
+
+UPLOAD = post(
+    "/v1/evidence",
+    FORM,
+    "Content-Type: multipart/form-data; boundary=b",
+    "Accept: application/x-ndjson",
+)
 
 
 async def until(condition):
@@ -122,12 +130,7 @@ async def test_idle_connections_make_way_for_new_ones_and_served_ones_do_not(lis
     [
         post("/v1/scan", json.dumps({"text": "Hi."})),
         post("/v1/report", "Hi."),
-        post(
-            "/v1/evidence",
-            FORM,
-            "Content-Type: multipart/form-data; boundary=b",
-            "Accept: application/x-ndjson",
-        ),
+        UPLOAD,
     ],
     ids=["scan", "report", "page"],
 )
@@ -139,3 +142,11 @@ async def test_the_work_of_a_client_that_leaves_is_stopped_quietly(listening, sl
         writer.close()
         await until(slow.stops[0].is_set)
     assert [record for record in caplog.records if record.levelname == "ERROR"] == []
+
+
+async def test_the_page_is_told_the_progress_while_the_work_goes_on(listening, slow):
+    async with listening() as connect:
+        reader, _ = await connect(UPLOAD)
+        await reader.readuntil(b'"stage": "testing", "done": 0, "total": 1')
+        slow.set()
+        assert b"index.html" in await reader.readuntil(b'"event": "end"')

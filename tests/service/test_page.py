@@ -2,6 +2,7 @@
 
 import re
 
+import psutil
 import pytest
 
 from benchmarks.serving import serving
@@ -12,6 +13,7 @@ from tests.service.support import moodle, signing_key, unzipped, zipped
 
 pytestmark = pytest.mark.full
 
+ENTER = "\ue007"  # in WebDriver
 MARKUP = "<img src=x onerror=document.title='ran'>"
 DROP = """const [target, files] = arguments, dataTransfer = new DataTransfer();
 for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
@@ -68,7 +70,7 @@ class Page:
 
     def sign_in(self, token=None):
         self.find("#token").clear()
-        self.find("#token").send_keys(token or self.server.reviewer, "\n")
+        self.find("#token").send_keys(token or self.server.reviewer, ENTER)
 
     def drop(self, files, target="main"):
         self.driver.execute_script(DROP, target, files)
@@ -206,11 +208,16 @@ def test_a_dropped_folder_is_read_to_its_last_file(page, driver, works, tmp_path
     assert len(driver.find_elements("css selector", "#documents tbody tr")) == len(files)
 
 
-def test_a_stopped_server_is_named_as_the_cause(driver, home):
+def test_a_test_can_be_stopped_and_a_stopped_server_is_named_as_the_cause(driver, home):
     with serving(home / "tiny.key", command=COMMAND) as server:
         page = Page(driver, server)
         page.sign_in()
         until(driver, lambda: not page.find("#token").is_displayed())
+        psutil.Process(server.process.pid).suspend()
+        page.drop({"essay.txt": "Short."})
+        page.shows("Testing essay.txt")
+        page.click("Stop")
+        assert "Try again" not in page.shows("Or paste a text")
     page.drop({"essay.txt": "Short."})
     assert "Try again" in page.shows("The server does not answer")
 

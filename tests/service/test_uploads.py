@@ -53,11 +53,12 @@ async def test_a_reviewer_gets_a_page_for_each_document_of_an_upload(service, ma
         assert (await service(**capacity).post(**upload)).status_code == 413
 
 
-@pytest.mark.parametrize("shape", ["zip", "folder", "link", "receipt"])
+@pytest.mark.parametrize("shape", ["zip", "folder", "folders", "link", "receipt"])
 async def test_an_upload_gives_the_files_of_the_command(service, course, shape, tiny_key_file, monkeypatch):
     files = {
         "zip": {"class.zip": zipped(course)},
         "folder": {f'the "class"/{name}': text.encode() for name, text in reversed(course.items())},
+        "folders": {name: text.encode() for name, text in course.items()},
         "link": {
             "diazana_1234_link.html": b'<meta http-equiv="Refresh" content="0; url=x"><a href="x">x</a>'
         },
@@ -67,8 +68,10 @@ async def test_an_upload_gives_the_files_of_the_command(service, course, shape, 
     for name, content in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content)
-    named = {name.partition("/")[0] for name in files}
-    CliRunner().invoke(main, ["scan", *named, "--key", "tiny.key", "--report", "out", "--case", "HIST 101"])
+    named = [name.partition("/")[0] for name in files]
+    CliRunner().invoke(
+        main, ["scan", *dict.fromkeys(named), "--key", "tiny.key", "--report", "out", "--case", "HIST 101"]
+    )
     written = {p.relative_to("out").as_posix(): p.read_bytes() for p in Path("out").rglob("*") if p.is_file()}
     served = await evidence(service(REVIEWER), files, case="HIST 101")
     assert served.keys() == written.keys()
