@@ -32,7 +32,10 @@ def chosen(essays, others, edit):
     """(record, text) for the first essays, and for the first of the other answers."""
     records = store.records("held-out")
     for record in [each for each in records if each["kind"] == "essay"][:essays]:
-        yield record, "".join(record["sentences"]) if edit == "untouched" else store.edited(record, edit)
+        yield (
+            record,
+            "".join(record["sentences"]) if edit == "untouched" else store.edited(edit)[record["id"]],
+        )
     for record in [each for each in records if each["kind"] != "essay"][:others]:
         yield record, "".join(record["sentences"][:OPENING])
 

@@ -1,7 +1,7 @@
 """The options of an online scan, and the announcement of what it will cost."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from auditor import resampling
 from auditor.audit import Auditor
 from auditor.cli.options import FILE, Command, stacked, text_of
-from auditor.documents import Document, Item
+from auditor.documents import Item
 from auditor.errors import UsageError
 from auditor.outputs import terminal_text
 from auditor.resampling import FEWEST_CANDIDATES, pools
@@ -24,21 +24,20 @@ DEPENDENT = ("endpoint_model", "samples", "max_requests", "concurrency", "endpoi
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Give `sampler` to the Auditor, and pass its items through `announce`."""
+    """Give `sampler` and `prompt` to the scan, and pass its items through `announce`."""
 
     sampler: "resampling.Resampler | None" = None
     prompt: str | None = None
 
     def announce(self, items: Iterable[Item], auditor: Auditor) -> Iterable[Item]:
-        """Adds the prompt. An online run then reads all its input, to say what it will cost."""
-        prompted = map(self._prompted, items)
+        """An online run first reads all its input, to say what it will cost."""
         if self.sampler is None:
-            return prompted
+            return items
         readers = ((getattr(scheme(key.scheme), "sampling", None), key) for key in auditor.keys)
         samplings = [sampling_of(key) for sampling_of, key in readers if sampling_of]
         if not samplings:
             raise UsageError("--endpoint is for PMark keys, and none was given.")
-        listed = list(prompted)
+        listed = list(items)
         cost = self.sampler.cost((p for p in map(auditor.prepare, listed) if isinstance(p, Prose)), samplings)
         limit = self.sampler.connection.max_requests
         message = "Resampling needs no request: no candidate is missing from the cache."
@@ -54,11 +53,6 @@ class Endpoint:
             )
         click.echo(terminal_text(message), err=True)
         return listed
-
-    def _prompted(self, item: Item) -> Item:
-        if self.prompt and isinstance(item, Document) and not item.prompt:
-            return replace(item, prompt=self.prompt)
-        return item
 
 
 def endpoint_options(command: Command) -> Command:

@@ -11,12 +11,13 @@ from auditor.cli import main
 from auditor.resampling import Resampler, Sampling
 from auditor.schemes.pmark.payload import Payload
 from benchmarks import llama, marker
+from benchmarks.corpus import store
 from tests import tiny
 from tests.resampling.fake import prose
 
 pytestmark = pytest.mark.full
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def run(*arguments):
@@ -25,18 +26,25 @@ def run(*arguments):
     return result
 
 
-def test_online_marked_text_is_detected_and_its_evidence_verifies_without_the_server(tmp_path):
-    key = ["--key", EXAMPLES / "demo.key"]
-    with llama.serve() as url:
-        scan = ["scan", EXAMPLES / "texts" / "marked-online.txt", *key, "--format", "jsonl", "--samples", 8]
-        scan += ["--endpoint", url, "--endpoint-model", llama.MODEL]
-        scan += ["--prompt-file", EXAMPLES / "marked-online.prompt"]
-        first = run(*scan, "--report", tmp_path / "report")
+def test_a_marked_chat_answer_is_detected_and_its_evidence_verifies_without_the_server(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    record = next(each for each in store.records("fit") if each["id"] == "fit/post-1")
+    pivots, rows = store.seeded_key(record["key_seed"])
+    np.save("pivots.npy", pivots)
+    Path("bits.json").write_text(json.dumps((rows[:, None] >> np.arange(4) & 1).tolist()))
+    Path("answer.md").write_text("".join(record["sentences"][:10]), "utf-8")
+    Path("prompt.txt").write_text(record["prompt"], "utf-8")
+    generator = ["--channels", 4, "--pivots", "pivots.npy", "--chat-template", CHAT_MODEL]
+    run("key", "import", "bits.json", *generator, "--output", "chat.key")
+    with llama.serve(CHAT_MODEL) as url:
+        scan = ["scan", "answer.md", "--key", "chat.key", "--prompt-file", "prompt.txt", "--alpha", 0.01]
+        scan += ["--format", "jsonl"]
+        scan += ["--endpoint", url, "--endpoint-model", CHAT_MODEL, "--samples", 5, "--concurrency", 1]
+        first = run(*scan, "--report", "report")
     finding = json.loads(first.stdout)
     assert (finding["verdict"], finding["mode"]) == ("detected", "online")
-    assert finding["published_z"] > 2
     assert run(*scan).stdout == first.stdout
-    run("verify", tmp_path / "report", scan[1], *key)
+    run("verify", "report", "answer.md", "--key", "chat.key")
 
 
 @pytest.fixture(scope="module")
