@@ -12,16 +12,15 @@ from pathlib import Path
 import numpy as np
 from markdown_it import MarkdownIt
 
-from auditor import Auditor
-from auditor.audit import DEFAULT_ALPHA
 from auditor.documents import read
-from auditor.encoder import DEFAULT_ENCODER, identify
-from auditor.schemes.pmark.payload import Payload
+from auditor.schemes.pmark.segmentations import segmentations
 from benchmarks.corpus import store
-from benchmarks.data import StoredEncoder
+from benchmarks.evaluation.texts import corpus
+from benchmarks.evaluation.trials import detected, percent, prose_of, text_of
 from benchmarks.office import convert, print_pages
 from benchmarks.tables import publish, table
 
+SENTENCES, KEYS = 14, 8  # of each answer; for each answer and variant of the mark
 CITED = ["Okafor, 2019", "Lindqvist & Rao, 2021, p. 44", "Moreau et al., 2020; Tanaka, 2017"]
 SOURCES = [
     "Okafor, N. (2019). A short history of the question. Example Press.",
@@ -116,40 +115,44 @@ def save(texts, folder):
     print_pages({folder / f"{name}.web.pdf": page for name, page in pages.items()})
 
 
-def key_of(record):
-    pivots, rows = store.seeded_key(record["key_seed"])
-    bits = (rows[:, None] >> np.arange(pivots.shape[1]) & 1).astype(np.uint8).ravel()
-    return Payload(bits, pivots, identify(DEFAULT_ENCODER)).to_key(record["id"])
-
-
-def p_values(records, folder):
-    """[text, dress, form]."""
-    found = []
-    for number, record in enumerate(records):
-        paths = [
-            folder / f"{number}-{dress}.{ending}" for dress in range(len(DRESSES)) for ending in SAVED_AS
-        ]
-        results = Auditor([key_of(record)], exact=True, encoders=StoredEncoder).examine_batch(
-            list(read(paths))
-        )
-        found.append([result.finding.p_value or 1 for result in results])
-    return np.reshape(found, (len(records), len(DRESSES), len(SAVED_AS)))
+def flags(answer, paths, rng):
+    """[path]: the share of fresh keys that detect it. Forms that are read alike are tested once."""
+    keys = [answer.keys(variant, KEYS, rng) for variant in ("offline-best", "online")]
+    keys = tuple(map(np.concatenate, zip(*keys, strict=True)))
+    shares, known = [], {}
+    for document in read(paths):
+        cuts = segmentations(prose_of(document))
+        if (alike := repr([(cut.texts, [*cut.opens], [*cut.numbered]) for cut in cuts])) not in known:
+            known[alike] = detected(text_of(document), keys).mean()
+        shares.append(known[alike])
+    return shares
 
 
 def main():
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--part", default="held-out", choices=store.MODELS)
-    records = store.records(arguments.parse_args().part)
-    texts = {
-        f"{number}-{place}": dress(record["sentences"])
-        for number, record in enumerate(records)
-        for place, dress in enumerate(DRESSES.values())
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        save(texts, Path(folder))
-        detected = (p_values(records, Path(folder)) <= DEFAULT_ALPHA).sum(axis=0)
-    rows = [[dress, *counts] for dress, counts in zip(DRESSES, detected, strict=True)]
-    publish("sentences.md", "dressed", table([f"Detected, of {len(records)}", *SAVED_AS.values()], rows))
+    arguments.add_argument("--folder", type=Path, help="keeps the files, and makes only those that it lacks")
+    options = arguments.parse_args()
+    answers, rng = corpus(options.part), np.random.default_rng(0)
+    names = [
+        [f"{answer.id.partition('/')[2]}-{place}" for place in range(len(DRESSES))] for answer in answers
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.folder or Path(scratch)
+        texts = {
+            name: dress(answer.sentences[:SENTENCES])
+            for answer, own in zip(answers, names, strict=True)
+            for name, dress in zip(own, DRESSES.values(), strict=True)
+            if not (folder / f"{name}.web.pdf").exists()
+        }
+        save(texts, folder)
+        shares = [
+            flags(answer, [folder / f"{name}.{ending}" for name in own for ending in SAVED_AS], rng)
+            for answer, own in zip(answers, names, strict=True)
+        ]
+    means = np.mean(shares, axis=0).reshape(len(DRESSES), -1)
+    rows = [[dress, *(percent(share, 1) for share in row)] for dress, row in zip(DRESSES, means, strict=True)]
+    publish("sentences.md", "dressed", table([f"{len(answers)} answers", *SAVED_AS.values()], rows))
 
 
 if __name__ == "__main__":

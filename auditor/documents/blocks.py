@@ -38,7 +38,7 @@ class Blocks:
         self._regions: list[Region] = []
         self._bold: list[Region] = []  # of the open block
         self._indented: list[Region] = []
-        self._notes: list[Note] = []
+        self.notes: list[Note] = []
         self._start: int | None = None
         self._gap = 0
 
@@ -89,7 +89,7 @@ class Blocks:
 
     def append(self, content: Content, kind: Kind = None) -> None:
         self.end()
-        self._notes += content.notes
+        self.notes += content.notes
         self.links += content.links
         if content.text.strip():
             shift = self._write(content.text)
@@ -104,7 +104,7 @@ class Blocks:
         self.end()
         # Indentation marks a quotation unless most of the text is indented.
         regions = self._regions + self._indented * (2 * _size(self._indented) < self.length)
-        notes = [*hidden_note(self.hidden), *self._notes]
+        notes = [*hidden_note(self.hidden), *self.notes]
         if doubtful := _size([region for region in regions if region.kind == "hidden"]):
             message = (
                 f"A reader may not see some of the text ({counted(doubtful, 'character')}). It was tested."

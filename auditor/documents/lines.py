@@ -16,7 +16,7 @@ MARKER = re.compile(
     """,
     re.VERBOSE,
 )
-NOTE_MARK = re.compile(r"[\d\s,–\[\]*†‡-]++|\[?[ivx]{1,7}\]?")  # when it is raised
+NOTE_MARK = re.compile(r"[\d\s,–\[\]*†‡-]++|\[?(?:[ivx]{1,7}|[a-z])\]?")  # when it is raised
 BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl", "dt"),
     *(

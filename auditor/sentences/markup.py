@@ -34,7 +34,7 @@ _MARKDOWN = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_MAY_BE_MARKDOWN = re.compile(r"[*_`~|\\]|--|==")
+_ANY_SIGN = re.compile(r"[*_`~|\\]|--|==")
 
 
 def with_tags_as_markdown(source: Traced) -> Traced:
@@ -63,7 +63,7 @@ def _tags(text: str) -> Iterator[Edit]:
 
 def with_styles_as_markdown(source: Traced, regions: Sequence[Region]) -> Traced:
     """Puts back what a paste into a word processor lost."""
-    if not regions and "•" not in source.text:
+    if not regions:
         return source
     for kind, before, after in (("bold", "**", "**"), ("heading", "### ", "")):
         spans = source.spans_here((region.start, region.end) for region in regions if region.kind == kind)
@@ -76,11 +76,16 @@ def with_styles_as_markdown(source: Traced, regions: Sequence[Region]) -> Traced
                 (end - 1, end, source.text[end - 1] + after),
             )
         )
+    return _with_asterisks(source)
+
+
+def _with_asterisks(source: Traced) -> Traced:
     return source.edited((*bullet.span(), "*") for bullet in _BULLET.finditer(source.text))
 
 
 def with_lists_restored(source: Traced) -> Traced:
     """Items as they may have been: with a lead-in in bold, or as sentences that had no bullets."""
+    source = _with_asterisks(source)
     if "**" not in source.text:
         source = source.edited((*lead.span(1), f"**{lead[1]}**") for lead in _LEAD_IN.finditer(source.text))
     gaps = list(_BETWEEN_ITEMS.finditer(source.text))
@@ -91,11 +96,8 @@ def with_lists_restored(source: Traced) -> Traced:
 
 def without_markdown(source: Traced) -> Traced:
     """List markers and the signs of headings stay, since they tell where blocks begin."""
-    return (
-        source.edited(_signs(source.text, 0, len(source.text)))
-        if _MAY_BE_MARKDOWN.search(source.text)
-        else source
-    )
+    text = source.text
+    return source.edited(_signs(text, 0, len(text))) if _ANY_SIGN.search(text) else source
 
 
 def _signs(text: str, start: int, end: int) -> Iterator[Edit]:

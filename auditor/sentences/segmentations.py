@@ -13,16 +13,11 @@ from typing import NamedTuple
 
 from auditor.documents import Document, Limits, Member
 from auditor.documents.lines import OTHER_STOPS
+from auditor.sentences import markup
 from auditor.sentences.additions import without_additions
 from auditor.sentences.disguises import undisguised
 from auditor.sentences.ignored import Wording
 from auditor.sentences.layout import blocks, with_whole_words
-from auditor.sentences.markup import (
-    with_lists_restored,
-    with_styles_as_markdown,
-    with_tags_as_markdown,
-    without_markdown,
-)
 from auditor.sentences.prose import Sentence
 from auditor.sentences.punkt import punkt_spans
 from auditor.sentences.roles import Roles
@@ -32,7 +27,7 @@ _OTHER_END = re.compile(f'[{OTHER_STOPS}]++[」』）》"]*+')
 _LETTER = re.compile(r"[^\W\d_]")
 _ENCODED_DATA = re.compile(r"(?<![\w+/=-])(?:[\w+/=-]{60,}+\n?)++", re.ASCII)
 _LONGEST_WORD = 1000
-_SHORTEST_COVER = 3  # lines
+_COVER = 3  # short lines at the start that make a cover page
 
 
 class Segmentations(NamedTuple):
@@ -45,17 +40,14 @@ class Segmentations(NamedTuple):
 def as_written(document: Document, undone: Counter[str]) -> tuple[Traced, Traced]:
     """The text as a generator would have written it, and the same with any HTML in it as Markdown."""
     text = Traced.of(document.text)
-    unseen = text.spans_here(
-        (region.start, region.end) for region in document.regions if region.kind == "markup"
-    )
+    unseen = text.spans_here((each.start, each.end) for each in document.regions if each.kind == "markup")
     text = text.edited((a, b, "\n" * min(2, document.text.count("\n", a, b))) for a, b in unseen)
     text = undisguised(text, undone)
     data = [found.span() for found in _ENCODED_DATA.finditer(text.text) if len(found[0]) > _LONGEST_WORD]
     undone["unread"] += sum(end - start for start, end in data)
-    text = with_styles_as_markdown(
-        with_whole_words(text.edited((*span, "\n\n") for span in data)), document.regions
-    )
-    if (converted := with_tags_as_markdown(text)) is text:
+    text = with_whole_words(text.edited((*span, "\n\n") for span in data))
+    text = markup.with_styles_as_markdown(text, document.regions)
+    if (converted := markup.with_tags_as_markdown(text)) is text:
         return text, text
     undone["markup"] += 1
     converted, outline = undisguised(converted, undone), text.text.strip()
@@ -69,7 +61,7 @@ def segment(
     """Counts the sentences and clauses to be encoded in undone["units"], which must stay within `limits`."""
     written, markdown = as_written(member.document, undone)
     uncited = without_additions(markdown)
-    clean = without_markdown(uncited)
+    clean = markup.without_markdown(uncited)
     undone["citations"] += uncited is not markdown
     undone["markup"] += clean is not uncited and markdown is written and not member.document.regions
     cutter = _Cutter(member, Roles(member.document, markdown), limits, undone)
@@ -81,12 +73,8 @@ def segment(
         return Segmentations(main, main, main, left_out)
     verbatim = list(cutter.by_punkt(written, left_out))
     cover = list(takewhile(lambda sentence: sentence.aside and ":" not in sentence.text[-2:], main))
-    cover = cover if len(cover) >= _SHORTEST_COVER else []
-    uncited = with_lists_restored(uncited)
-    others = (
-        verbatim if uncited is written and not cover else list(cutter.by_punkt(uncited, left_out + cover))
-    )
-    return Segmentations(main, verbatim, others, left_out)
+    others = cutter.by_punkt(markup.with_lists_restored(uncited), left_out + cover * (len(cover) >= _COVER))
+    return Segmentations(main, verbatim, list(others), left_out)
 
 
 class _Cutter:
@@ -119,10 +107,8 @@ class _Cutter:
         """Notes come last, so that they interrupt nothing."""
         ignored = source.spans_here((each.start - self._shift, each.end - self._shift) for each in left_out)
         source, notes = _blanked(source, ignored), source.spans_here(self._notes)
-        for part, start, end in [
-            (_blanked(source, notes), 0, len(source.text)),
-            *((source, *n) for n in notes),
-        ]:
+        parts = [(_blanked(source, notes), 0, len(source.text)), *((source, *note) for note in notes)]
+        for part, start, end in parts:
             numbered = False
             for span in _spans(part.text, start, end):
                 sentence = self._sentence(part, span, numbered)

@@ -201,3 +201,16 @@ def test_the_ocr_layer_over_a_picture_inside_a_form_object_is_read():
         b"xref\n0", form.encode()
     )
     assert sentences(document("a.pdf", scan)) == SENTENCES
+
+
+def test_a_tables_cells_do_not_run_into_one_another():
+    rows = (
+        drawn(["Place"], y=720 - 60 * row) + drawn(textwrap.wrap(each, 30), x=150, y=720 - 60 * row)
+        for row, each in enumerate(SENTENCES)
+    )
+    assert sentences(document("a.pdf", pdf("".join(rows))))[1::2] == SENTENCES
+
+
+def test_wide_letter_spacing_parts_no_words():
+    spaced = (f"[{' -140 '.join(f'({letter})' for letter in line)}] TJ 0 -14 Td" for line in LINES)
+    assert sentences(document("a.pdf", pdf(f"BT /F 11 Tf 72 720 Td {' '.join(spaced)} ET"))) == SENTENCES

@@ -10,7 +10,7 @@ ANSWER = [
     "## Caring for a river\n\nThree things matter most:\n\n1.",
     " **Banks**: Plant willows along them.",
     "\n\n2.",
-    " **Water**: Test it for:\n* nitrates\n* silt\n\nThat is all (Lee, 2019).",
+    " **Water**: Test it for:\n• nitrates\n* silt\n\nThat is all (Lee, 2019).",
     " Good luck 🌳!",
 ]
 
@@ -48,7 +48,7 @@ def test_plain_prose_has_no_alternative(joint):
             " ([a.org](https://a.org/b)). ",
             ".【4†source】 ",
         ),
-        *(".", "… ", "... ", " 😀 ", ". 👍🏽 ", ".<br>", ".<sup>iv</sup> "),
+        *(".", "… ", "... ", " 😀 ", ". 👍🏽 ", ".<br>", ".<sup>iv</sup> ", ".<sup>a</sup> "),
     ],
 )
 def test_what_a_person_adds_at_a_sentences_end_is_undone_and_also_tested(ending):

@@ -1,5 +1,6 @@
 """As much CSS as tells whether and how text is shown. None stands for doubt, as where rules disagree."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,11 +16,12 @@ from auditor.documents.blocks import SMALLEST_POINTS, is_white
 Declarations = tuple[tuple[str, str], ...]
 
 _MOST_RULES = 1000  # each costs a pass over the page
-_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12}
+_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12, "%": 0.12}
 _ALIASES = {"background-color": "background", "background-image": "background", "bgcolor": "background"}
 _ALIASES |= {"font": "font-size", "text-indent": "left", "top": "left", "clip-path": "clip"}
-_PROPERTIES = {"display", "opacity", "visibility", "color", "font-weight", "white-space", *_ALIASES.values()}
-_CLIPPED = ("rect(0,0,0,0)", "rect(0000)", "rect(1px,1px,1px,1px)", "rect(1px1px1px1px)", "inset(50%)")
+_PROPERTIES = {"display", "opacity", "visibility", "color", "font-weight", "white-space", "width", "overflow"}
+_PROPERTIES |= {*_ALIASES.values()}
+_CLIPPED = re.compile(r"rect\((?:[01](?:px)?,?){4}\)|inset\(50%\)")  # text for screen readers
 
 
 class Look(NamedTuple):
@@ -36,12 +38,8 @@ class Look(NamedTuple):
 
     @property
     def hidden(self) -> bool | None:
-        signs = (
-            self.absent,
-            self.unseen,
-            self.tiny,
-            self.on_white is not False and self.white and self.on_white,
-        )
+        blank = self.on_white is not False and self.white and self.on_white
+        signs = (self.absent, self.unseen, self.tiny, blank)
         return True if True in signs else None if None in signs else False
 
 
@@ -52,9 +50,7 @@ class Styles:
         rules = [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet.text()))]
         source = "".join(sheet.text() for sheet in sheets)
         unknown = len(rules) > _MOST_RULES or "color-scheme" in source or "@import" in source
-        unknown |= (
-            page.css_first("link[rel=stylesheet], meta[name=color-scheme], [style*=color-scheme]") is not None
-        )
+        unknown |= bool(page.css("link[rel=stylesheet], meta[name=color-scheme], [style*=color-scheme]"))
         self.root = Look(on_white=None if unknown else True)
         self.scripted = page.css_first("script") is not None
         self._animated = self.scripted or unknown or "keyframes" in source
@@ -66,9 +62,8 @@ class Styles:
     def look(self, node: LexborNode, outer: Look) -> Look:
         attributes = node.attributes
         own = dict(_declarations(attributes.get("style") or ""))
-        declared = [each for each in self._declared.get(node.mem_id, ()) if each[0] not in own] + [
-            *own.items()
-        ]
+        declared = [each for each in self._declared.get(node.mem_id, ()) if each[0] not in own]
+        declared += own.items()
         declared += [
             (_ALIASES.get(name, name), attributes[name] or "")
             for name in ("color", "bgcolor", "background")
@@ -82,7 +77,9 @@ class Styles:
             answers = {holds(value) for each, value in declared if each == name and value != "inherit"}
             return inherited if not answers else answers.pop() if len(answers) == 1 else None
 
-        absent = agreed("clip", _CLIPPED.__contains__) or agreed("left", lambda value: _points(value) < -1500)
+        absent: bool | None = {("width", "1px"), ("overflow", "hidden")}.issubset(declared)
+        absent = absent or any(name == "clip" and _CLIPPED.fullmatch(value) for name, value in declared)
+        absent = absent or agreed("left", lambda value: _points(value) < -1500)
         undisplayed = agreed("display", lambda value: value == "none")
         unseen = agreed("opacity", lambda value: _points(value) == 0)
         unseen = unseen or agreed("visibility", lambda value: value in ("hidden", "collapse"), outer.unseen)
@@ -111,19 +108,17 @@ def _rules(nodes: list[Any], conditional: bool = False) -> Iterator[tuple[str, D
 @lru_cache(1000)
 def _declarations(body: str) -> Declarations:
     parsed = [each for each in tinycss2.parse_declaration_list(body, True) if each.type == "declaration"]
-    named = (
-        (_ALIASES.get(each.lower_name, each.lower_name), tinycss2.serialize(each.value)) for each in parsed
-    )
-    return tuple((name, "".join(value.lower().split())) for name, value in named if name in _PROPERTIES)
+    named = ((_ALIASES.get(each.lower_name, each.lower_name), each.value) for each in parsed)
+    wanted = ((name, tinycss2.serialize(value)) for name, value in named if name in _PROPERTIES)
+    return tuple((name, "".join(value.lower().split())) for name, value in wanted)
 
 
 def _points(value: str) -> float:
     token = tinycss2.parse_one_component_value(value)
     if token.type not in ("number", "dimension", "percentage"):
         return 100
-    return float(
-        token.value * (0.12 if token.type == "percentage" else _POINTS.get(getattr(token, "unit", ""), 100))
-    )
+    unit = "%" if token.type == "percentage" else getattr(token, "unit", "")
+    return float(token.value * _POINTS.get(unit, 100))
 
 
 def _is_blank(value: str) -> bool:

@@ -162,7 +162,9 @@ def _add(text: str, settings: dict[str, Element], context: _Context) -> None:
         "white",
     )
     hidden = is_white_hex(_value(settings, "color")) and unshaded and context.on_white
-    raised = _value(settings, "vertAlign") == "superscript"
+    raised = (
+        _value(settings, "vertAlign") == "superscript" or _value(settings, "position").lstrip("0").isdecimal()
+    )
     return context.blocks.add(text, hidden=hidden, raised=raised, bold=_is_on(settings, "b"))
 
 

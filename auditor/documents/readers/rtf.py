@@ -29,17 +29,8 @@ _TABLES = {"fonttbl", "stylesheet", "colortbl", "listtext", "pntext", "annotatio
 _ASIDES = {"footnote", "shptxt", *(part + pages for part in ("header", "footer") for pages in ("", *"lrf"))}
 _SHAPES = {"shp", "shpgrp", "shpinst"}  # nothing of their own to show, but a text box may lie inside
 _PARAGRAPH = {"s": 0, "li": 0, "fi": 0, "intbl": 0, "cbpat": 0}
-_CHARACTER = {
-    "b": 0,
-    "v": 0,
-    "deleted": 0,
-    "super": 0,
-    "cf": 0,
-    "fs": 24,
-    "highlight": 0,
-    "chcbpat": 0,
-    "cb": 0,
-}
+_CHARACTER = dict.fromkeys(("b", "v", "deleted", "super", "up", "cf", "highlight", "chcbpat", "cb"), 0)
+_CHARACTER |= {"fs": 24}
 _OTHERS = {"f": 0, "uc": 1, "red": 0, "green": 0, "blue": 0}
 
 
@@ -149,7 +140,9 @@ class _Reader:
             unshaded = not any(shade and not self._is_white(shade) for shade in shades)
             on_white = unshaded and (True if group.place == "body" and not settings["intbl"] else None)
             hidden = self._is_white(settings["cf"]) and on_white
-            blocks.add(text, hidden=hidden, raised=bool(settings["super"]), bold=bool(settings["b"]))
+            blocks.add(
+                text, hidden=hidden, raised=settings["super"] + settings["up"] > 0, bold=bool(settings["b"])
+            )
         return None
 
     def _end(self, group: _Group) -> None:

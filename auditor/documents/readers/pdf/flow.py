@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
 from itertools import zip_longest
 
 from auditor.documents.blocks import QUOTATION_INDENT, Blocks, Kind
@@ -16,6 +15,9 @@ from auditor.finding import Note, counted
 
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) [\dIVX.]+[:.] ", re.IGNORECASE)
 _LEADERS = re.compile(r"(?:\. ?){5}\s*\d+\Z")  # in a table of contents
+_PICTURES = "Not tested: {} with pictures and no text."
+_RECOGNISED = "The text of {} comes from OCR, whose errors weaken a mark."
+_REPEATS = "Not tested: page numbers and the repeats of running heads ({})."
 _FLOAT_PARAGRAPHS = 60  # how much may stand between the halves of a sentence: a table, a caption
 
 
@@ -33,25 +35,17 @@ def content_of(pages: list[Page]) -> Content:
         flow += [line for line in ordered if not line.aside]
         asides += _paragraphs([line for line in own if line.aside and line not in needless])
     # A footnote goes before the paragraph that runs over from its page, and so stays on that page.
-    blocks = _written(
-        sorted(_paragraphs(flow) + asides, key=lambda each: (each[0].page, each[-1].page)), size
-    )
+    paragraphs = sorted(_paragraphs(flow) + asides, key=lambda each: (each[0].page, each[-1].page))
+    blocks = _written(paragraphs, size)
     blocks.hidden = sum(page.hidden for page in pages)
     blocks.unread["comments"] = sum(page.comments for page in pages)
-    pictures, recognised = sum(page.is_picture for page in pages), sum(page.is_recognised for page in pages)
-    repeated = sum(len(line.words) for line in needless)
-    notes = {
-        "pages_without_text": pictures
-        and f"Not tested: {counted(pictures, 'page')} with pictures and no text.",
-        "ocr": recognised
-        and f"The text of {counted(recognised, 'page')} comes from OCR, whose errors weaken a mark.",
-        "running_heads": repeated
-        and f"Not tested: page numbers and the repeats of running heads ({counted(repeated, 'word')}).",
-    }
-    content = blocks.content()
-    return replace(
-        content, notes=(*content.notes, *(Note(code, text) for code, text in notes.items() if text))
-    )
+    for code, number, noun, message in (
+        ("pages_without_text", sum(page.is_picture for page in pages), "page", _PICTURES),
+        ("ocr", sum(page.is_recognised for page in pages), "page", _RECOGNISED),
+        ("running_heads", sum(len(line.words) for line in needless), "word", _REPEATS),
+    ):
+        blocks.notes += [Note(code, message.format(counted(number, noun)))] if number else []
+    return blocks.content()
 
 
 def _written(paragraphs: list[list[Line]], size: float) -> Blocks:
@@ -90,7 +84,7 @@ def _kind(lines: list[Line], size: float) -> Kind:
         return "note"
     if len(lines) <= 3 and lines[0].size > 1.12 * size:
         return "heading"
-    return "table" if all(line.tabs for line in lines) else None
+    return "table" if lines[0].cell else None
 
 
 def _paragraphs(lines: list[Line]) -> list[list[Line]]:
@@ -111,16 +105,14 @@ def _paragraphs(lines: list[Line]) -> list[list[Line]]:
 
 
 def _resumes(paragraph: list[Line], line: Line) -> bool:
-    near = (
-        line.page - paragraph[0].page <= 1
-        and _same_size(paragraph[-1], line)
-        and len(paragraph[-1].text) > 30
+    last, near = paragraph[-1], line.page - paragraph[0].page <= 1
+    return (
+        near and _same_size(last, line) and len(last.text) > 30 and line.text[0].islower() and not line.cell
     )
-    return near and line.text[0].islower() and not line.tabs
 
 
 def _ends_column(above: Line, line: Line) -> bool:
-    return line.page != above.page or line.baseline > above.baseline
+    return line.page != above.page or line.baseline > above.baseline - 1
 
 
 def _same_size(one: Line, other: Line) -> bool:
@@ -160,7 +152,7 @@ def _is_short(lines: list[Line], index: int) -> bool:
 def _breaks(lines: list[Line], index: int, usual_width: float) -> bool:
     above, line = lines[index - 1], lines[index]
     closed, marker = is_closed(above.text), MARKER.match(line.text)
-    in_table = above.tabs & line.tabs or (index > 1 and above.tabs & lines[index - 2].tabs)
+    in_table = line.cell or (above.cell and abs(line.left - above.left) > 1)
     if (marker and (closed or marker.lastgroup == "bullet")) or in_table or _LEADERS.search(above.text[-30:]):
         return True
     if line.text[0].islower() and not closed:
@@ -170,5 +162,5 @@ def _breaks(lines: list[Line], index: int, usual_width: float) -> bool:
         return True
     if _ends_column(above, line):
         stray = _after_gap(lines, index + 1) and lines[index + 1].text[0].islower()
-        return closed or stray or len(line.tabs) > 1 or bool(_CAPTION.match(line.text))
+        return closed or stray or bool(_CAPTION.match(line.text))
     return closed and abs(line.left - above.left) > 0.8 * line.size and not MARKER.match(above.text)

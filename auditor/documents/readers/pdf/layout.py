@@ -25,7 +25,7 @@ class Line:
     right: float
     baseline: float
     size: float
-    tabs: set[int]  # where its cells begin, but for the first
+    cell: bool  # of a table
     page: int
     aside: bool = False  # not part of the flow: a running head, a footnote, text set at an angle
 
@@ -33,34 +33,46 @@ class Line:
 def lines_of(page: Page, number: int) -> Iterator[Line]:
     for direction, drawn in enumerate(page.rows):
         rows = _with_drop_caps(_merged(_without_line_numbers(drawn)))
-        for cells in _by_columns([_cells(_tidied(row)) for row in rows]):
-            words = [word for cell in cells for word in cell]
-            text, tabs = " ".join(word.text for word in words), {round(cell[0].left) for cell in cells[1:]}
+        for words, cell in _with_cells_apart(list(_by_columns([_cells(_tidied(row)) for row in rows]))):
+            text = " ".join(word.text for word in words)
             left, right = min(words[0].left, words[-1].left), max(words[0].right, words[-1].right)
             typical = sorted(words, key=lambda word: word.size)[len(words) // 2]
-            aside = direction > 0 or text.isdecimal()
-            yield Line(text, words, left, right, typical.baseline, max(typical.size, 1), tabs, number, aside)
+            aside = direction > 0 or (text.isdecimal() and not cell)
+            yield Line(text, words, left, right, typical.baseline, max(typical.size, 1), cell, number, aside)
+
+
+def _with_cells_apart(rows: list[list[list[Word]]]) -> Iterator[tuple[list[Word], bool]]:
+    """A table's gaps line up with those of the rows around them. The gaps of justified text do not."""
+    for index, cells in enumerate(rows):
+        around = rows[max(0, index - 1) : index] + rows[index + 1 : index + 3]
+        tabs = {round(cell[0].left) for row in around for cell in row}
+        if any(round(cell[0].left) in tabs for cell in cells[1:]):
+            yield from ((cell, True) for cell in cells)
+        else:
+            yield [word for cell in cells for word in cell], False
 
 
 def top_down(lines: list[Line]) -> list[Line]:
     """A box of text comes before what lies under it, though it was drawn later."""
-    starts = [
-        n for n, (a, b) in enumerate(pairwise(lines), 1) if not 0 < a.baseline - b.baseline < 3 * b.size
-    ]
+    boxes: list[list[Line]] = []
+    for above, line in zip(lines[:1] + lines, lines, strict=False):
+        if not 0 < above.baseline - line.baseline < 3 * line.size or not _overlap(above, line):
+            boxes.append([])
+        boxes[-1].append(line)
     ordered: list[Line] = []
-    for start, end in pairwise([0, *starts, len(lines)] if lines else []):
-        box = lines[start:end]
-        left, right, top = min(each.left for each in box), max(each.right for each in box), box[0].baseline
+    for box in boxes:
+        top, widest = box[0].baseline - box[0].size / 2, max(box, key=lambda line: line.right - line.left)
         under = (
-            place
-            for place, line in enumerate(ordered)
-            if line.baseline < top - line.size / 2
-            and 2 * (min(right, line.right) - max(left, line.left))
-            > min(right - left, line.right - line.left)
+            place for place, line in enumerate(ordered) if line.baseline < top and _overlap(widest, line)
         )
         place = next(under, len(ordered))
         ordered[place:place] = box
     return ordered
+
+
+def _overlap(one: Line, other: Line) -> bool:
+    shared = min(one.right, other.right) - max(one.left, other.left)
+    return 2 * shared > min(one.right - one.left, other.right - other.left)
 
 
 def _without_line_numbers(rows: list[list[Word]]) -> list[list[Word]]:
@@ -75,10 +87,16 @@ def _merged(rows: list[list[Word]]) -> list[list[Word]]:
     """Browsers draw positioned words, such as links, after their lines. Some printers draw all twice."""
     merged: list[list[Word]] = []
     levels: defaultdict[int, list[list[Word]]] = defaultdict(list)
+    lefts = Counter(round(row[0].left) for row in rows)
     for row in rows:
         level, room = round(row[0].baseline), 0.6 * row[0].size
         for earlier in (each for near in (level, level - 1, level + 1) for each in levels[near]):
-            if row[0].left < earlier[-1].right + room and earlier[0].left < row[-1].right + room:
+            next_column = row[0].left > earlier[-1].left and lefts[round(row[0].left)] >= 3
+            if (
+                not next_column
+                and row[0].left < earlier[-1].right + room
+                and earlier[0].left < row[-1].right + room
+            ):
                 both = _once(sorted(earlier + row, key=lambda word: word.left))
                 if all(a.right < b.left + room for a, b in pairwise(both)):
                     earlier[:] = both
@@ -117,12 +135,13 @@ def _tidied(row: list[Word]) -> list[Word]:
     if any(b.left < a.left for a, b in pairwise(row)) and not any(_RIGHT_TO_LEFT.search(w.text) for w in row):
         row = _once(sorted(row, key=lambda word: word.left))
     kept = row[:1]
+    letter_spaced = 3.3 * len(row) > sum(len(word.text) for word in row)  # PDFium cuts such words up
     for before, word in pairwise(row):
         raised = word.size < 0.85 * before.size and word.baseline > before.baseline + 0.15 * before.size
         spaced = word.place == before.place + len(before.text) + 1 and word.text[0] not in ".,;:?!)"
         if raised and NOTE_MARK.fullmatch(word.text):
             kept[-1] = kept[-1]._replace(right=word.right)
-        elif not spaced and abs(word.left - before.right) < 0.08 * before.size:
+        elif abs(word.left - before.right) < (0.17 if letter_spaced else 0 if spaced else 0.08) * before.size:
             kept[-1] = kept[-1]._replace(text=kept[-1].text + word.text, right=word.right)
         else:
             kept.append(word)

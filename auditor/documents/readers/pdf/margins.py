@@ -12,6 +12,7 @@ from auditor.documents.readers.pdf.words import Page
 _NUMBER = re.compile(r"\d+|\b[ivxlc]+\b")
 _PAGE_NUMBER = re.compile(r"\W*(?:page|p\.|seite)?\W*#(?: ?(?:of|/|von) ?#)?\W*")
 _GLUED_NUMBER = re.compile(r"\d+[A-Z][a-z]")
+_NUMBER_FIRST = re.compile(r"\d{1,3} [A-Z]")
 _MARGIN = 0.2  # of the page's height
 _SMALL = 0.93  # of the usual size of type
 
@@ -26,7 +27,7 @@ def set_heads_aside(pages: list[Page], lines: list[list[Line]], size: float) -> 
     needless = set()
     for line, set_apart in found:
         on_pages = places[_pattern(line), round(line.baseline / 3)]
-        label = len(line.text) < 60 and (not is_closed(line.text) or bool(line.tabs))
+        label = len(line.text) < 60 and (not is_closed(line.text) or bool(_NUMBER_FIRST.match(line.text)))
         numbering = label and _PAGE_NUMBER.fullmatch(_pattern(line))
         heading = line.size > size / _SMALL or line.words[0].bold or line in lines[0][:1]
         prose = line.text[0].islower() or line.text[-1] == ":" or MARKER.match(line.text)
@@ -34,7 +35,9 @@ def set_heads_aside(pages: list[Page], lines: list[list[Line]], size: float) -> 
             line.aside = True
             if numbering or line.page < max(on_pages):
                 needless.add(line)
-        elif set_apart and (line.size < _SMALL * size or (label and not heading and not prose)):
+        elif set_apart and (
+            line.size < _SMALL * size or (set_apart == 1 and label and not (heading or prose))
+        ):
             line.aside = True
     return needless
 
@@ -61,8 +64,8 @@ def _pattern(line: Line) -> str:
     return _NUMBER.sub("#", line.text.lower())
 
 
-def _in_margins(page: Page, lines: list[Line]) -> Iterator[tuple[Line, bool]]:
-    """The outermost lines at the top and the bottom, and whether a gap parts them from the text."""
+def _in_margins(page: Page, lines: list[Line]) -> Iterator[tuple[Line, int]]:
+    """The outermost lines at the top and the bottom, and how many of them a gap parts from the text."""
     upright = sorted(
         (line for line in lines if line.words[0].angle == lines[0].words[0].angle),
         key=lambda line: line.baseline,
@@ -79,4 +82,4 @@ def _in_margins(page: Page, lines: list[Line]) -> Iterator[tuple[Line, bool]]:
             if steps[n] > max(1.25 * usual, 1.7 * level[0].size)
         ]
         for level in outer[: gaps[0] + 1] if gaps else outer[:1]:
-            yield from ((line, bool(gaps) or not steps) for line in level)
+            yield from ((line, gaps[0] + 1 if gaps else not steps) for line in level)

@@ -20,8 +20,8 @@ Box = tuple[float, float, float, float]  # left, right, bottom, top
 
 # PDFium puts U+0002 or U+FFFE for a hyphen that ends a line, and no line break after it.
 _WORD = re.compile(r"[^\s\x02\ufffe]++[\x02\ufffe]?|[\x02\ufffe]")
-_NOTE_MARK = re.compile(
-    r"(?<=\w[.,;:?!\"”’)])(?:\d[\d,–-]*|[ivx]+)\Z|(?<=\W[.\"”’])\d+\Z|(?<=[^\W\d_]{3})\d{1,3}(?=[.,;:]?\Z)"
+_NOTE_MARK = re.compile(  # where it is in small type
+    r"(?<=[.,;:?!\"”’)])(?:\d[\d,–-]*|[ivx]+|[a-z])\Z|(?<=[^\W\d_]{3})\d++(?:[,–-]\d++)*+(?=[.,;:]?\Z)"
 )
 # A font that does not name its ligatures leaves their codes. These are Distiller's, and TeX's two sets.
 _LIGATURES = dict(zip("\2\3\v\f\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬁﬂﬀﬁﬂﬃﬄﬀﬁﬂﬃﬄ", strict=True))
@@ -265,7 +265,8 @@ def _is_outside(box: Box, frame: Box) -> bool:
 
 def _follows(before: Word, word: Word) -> bool:
     step = abs(before.baseline - word.baseline)
-    return word.angle == before.angle and step < 0.6 * max(before.size, word.size)
+    room = 0.4 if before.size == word.size else 0.6  # for raised type
+    return word.angle == before.angle and step < room * max(before.size, word.size)
 
 
 def _turned(box: Box, angle: int) -> Box:
