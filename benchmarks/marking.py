@@ -1,15 +1,18 @@
 """Fits and measures the check for an endpoint that marks, with endpoints played from the corpus's pools.
 
-python -m benchmarks.marking fit        prints WEIGHTS for auditor/schemes/pmark/marking.py
-python -m benchmarks.marking measure    writes the table of docs/online.md, from the held-out texts
+python -m benchmarks.marking                  prints WEIGHTS for auditor/schemes/pmark/marking.py
+python -m benchmarks.marking --data FOLDER    writes the table of docs/online.md, from other texts
 """
 
 import argparse
+from functools import partial
 from itertools import product
 
 import numpy as np
 
 from auditor.schemes.pmark import marking
+from auditor.schemes.pmark.payload import Payload
+from benchmarks import data
 from benchmarks.corpus import store
 from benchmarks.tables import publish, table
 
@@ -20,14 +23,34 @@ ROWS = {"row 1": np.ones(SENTENCES, int), "the next row": np.arange(1, SENTENCES
 SUPPLIES = ("smoothed", "replayed")
 
 
-def documents(part):
-    """For each text: its key's seed, its sentences' vectors, and those of the other candidates."""
-    for record in store.records(part):
-        if len(record["pools"]) >= SENTENCES:
-            sentences, pools = record["sentences"][:SENTENCES], record["pools"][:SENTENCES]
-            for sentence, pool in zip(sentences, pools, strict=True):
-                pool.remove(sentence)
-            yield record["key_seed"], store.pool_vectors(sentences), list(map(store.pool_vectors, pools))
+def text(key, sentences, pools, encode):
+    """The key that marked it, the vectors of its first sentences, and those of their other candidates."""
+    for sentence, pool in zip(sentences, pools, strict=True):
+        pool.remove(sentence)
+    return key, encode(sentences[:SENTENCES]), list(map(encode, pools[:SENTENCES]))
+
+
+def corpus_texts(part):
+    return [
+        text(store.seeded_key(record["key_seed"]), record["sentences"], record["pools"], store.pool_vectors)
+        for record in store.records(part)
+        if len(record["pools"]) >= SENTENCES
+    ]
+
+
+def base_texts(folder):
+    """The data folder's online-marked texts, whose pools are twice as large as the corpus's."""
+    key, pools = Payload.of(data.authors_key(folder)), data.records(folder, "pools")
+    return [
+        text(
+            (key.pivots, key.rows),
+            record["sentences"],
+            [pool["candidates"] for pool in pools if pool["id"] == record["id"]],
+            partial(data.vectors, precision="screen"),
+        )
+        for record in data.records(folder, "marked")
+        if record["variant"] == "online"
+    ]
 
 
 def smoothed(pool, rng):
@@ -87,8 +110,7 @@ def fit(texts, rng):
 
 def honest_scores(texts, keys, rng):
     """Under the key that marked each text, and under `keys` - 1 others."""
-    for seed, own, pools in texts:
-        pivots, rows = store.seeded_key(seed)
+    for (pivots, rows), own, pools in texts:
         yield marking.marking_score(pools, pivots, rows, own)
         axes = directions(CHANNELS * keys + marking.DIRECTIONS, rng)
         found = marking.features([pool @ axes for pool in pools], own @ axes)
@@ -100,29 +122,30 @@ def honest_scores(texts, keys, rng):
 def refusals(texts, rng):
     """Endpoint -> its scores."""
     scores = {"honest": list(honest_scores(texts, 50, rng))}
-    for case, rows, found in trials(texts * 2, marking.DIRECTIONS, rng):
+    for case, rows, found in trials(texts * 3, marking.DIRECTIONS, rng):
         scores.setdefault(case, []).append(marking.score_of(found, np.arange(SENTENCES), rows, CHANNELS))
     return scores
 
 
-def measure(parts, rng):
+def measure(samples, rng):
     lines = {}
-    for part in parts:
-        scores = refusals(list(documents(part)), rng)
+    for texts in samples.values():
+        scores = refusals(texts, rng)
         refused = {case: np.greater(each, marking.REFUSED_ABOVE) for case, each in scores.items()}
         lines.setdefault("honest", []).append(f"{refused['honest'].sum()} of {len(refused['honest']):,}")
         for guess, variant in product(ROWS, VARIANTS):
             shares = (f"{refused[guess, variant, supply].mean():.0%}" for supply in SUPPLIES)
             lines.setdefault(f"marks {variant}, with {guess}", []).append(" / ".join(shares))
-    header = ["Endpoint", "Refused: chat model", "Refused: base model"]
+    header = ["Endpoint", *(f"Refused: {len(texts)} {model} texts" for model, texts in samples.items())]
     return table(header, [[label, *cells] for label, cells in lines.items()])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("task", choices=("fit", "measure"))
+    parser.add_argument("--data", help="the data folder")
     generator = np.random.default_rng(0)
-    if parser.parse_args().task == "fit":
-        print(fit([*documents("fit"), *documents("base-fit")], generator).tolist())
+    if folder := parser.parse_args().data:
+        unseen = {"chat": corpus_texts("held-out"), "base-model": base_texts(folder)}
+        publish("online.md", "refusals", measure(unseen, generator))
     else:
-        publish("online.md", "refusals", measure(("held-out", "base-held-out"), generator))
+        print(fit(corpus_texts("fit") + corpus_texts("base-fit"), generator).tolist())

@@ -15,29 +15,29 @@ from auditor.resampling import FEWEST_CANDIDATES
 
 Floats = NDArray[np.floating[Any]]
 
-REFUSED_ABOVE = 4.5  # docs/online.md has the scores of honest and of marking endpoints
+REFUSED_ABOVE = 4.5  # an honest endpoint exceeds it for about one document in 100,000
 DIRECTIONS = 512
 MOST_POOLS = 100
 PROMPT_SENTENCES = 8  # the most that an endpoint may have counted before the document
 
 # [restarts at row 1 or goes on at the next row, marks online or offline, feature], as
-# `python -m benchmarks.marking fit` prints them.
+# `python -m benchmarks.marking` prints them.
 WEIGHTS = np.array(
     [
         [
-            [1.0, 0.49, 0.14, 0.33, 0.04, -0.06, -0.13, 0.26, 0.43, 0.02],
-            [0.09, 1.0, 0.07, 0.01, -0.14, 1.0, -0.01, -0.01, 0.04, 0.1],
+            [1.0, 0.52, 0.14, 0.3, 0.01, 0.23, -0.09, 0.26, 0.45, 0.01],
+            [0.09, 0.92, 0.08, 0.01, -0.13, 1.0, 0.0, 0.0, 0.05, 0.09],
         ],
         [
-            [1.0, 0.77, -0.01, 0.43, 0.01, 0.23, 0.6, 0.13, 0.39, -0.02],
-            [0.07, 1.0, -0.08, 0.02, -0.11, 0.9, 0.1, -0.01, 0.03, 0.04],
+            [1.0, 0.61, 0.06, 0.41, 0.02, 0.32, 0.59, 0.14, 0.36, -0.03],
+            [0.07, 1.0, -0.1, 0.01, -0.12, 0.96, 0.11, -0.01, 0.04, 0.04],
         ],
     ]
 )
 
 
 def marking_score(
-    pools: Sequence[Floats], pivots: Floats, rows: NDArray[np.intp], sentences: Floats | None = None
+    pools: Sequence[Floats], pivots: Floats, rows: NDArray[np.intp], sentences: Floats
 ) -> float:
     """How far the pivots stand out from random directions, in standard deviations.
 
@@ -50,8 +50,7 @@ def marking_score(
     random = np.random.default_rng(0).standard_normal((dimension, DIRECTIONS), np.float32)
     axes = np.hstack([pivots, random / np.linalg.norm(random, axis=0)])
     drawn = [pools[i] @ axes for i in used.tolist()]
-    own = np.array([pool.mean(0) for pool in drawn]) if sentences is None else sentences[used] @ axes
-    return score_of(features(drawn, own), used, rows, channels)
+    return score_of(features(drawn, sentences[used] @ axes), used, rows, channels)
 
 
 def score_of(found: Floats, places: NDArray[np.intp], rows: NDArray[np.intp], channels: int) -> float:
@@ -63,8 +62,10 @@ def score_of(found: Floats, places: NDArray[np.intp], rows: NDArray[np.intp], ch
         values = np.einsum("vf,bfpa->bpva", weights, found)
         totals = np.tensordot(np.stack([1 - bits, bits]), values, ([0, 2], [0, 1]))
         own = np.einsum("gcvc->gcv", totals[..., :channels])  # [guess, channel, variant]
-        best = max(best, _normal_scores(own, totals[..., channels:]).sum(1).max())
-    return float(best / np.sqrt(channels))
+        score = _normal_scores(own, totals[..., channels:]).sum(1).max() / np.sqrt(channels)
+        # Near the threshold, this is the Bonferroni correction for the number of guesses.
+        best = max(best, score - np.log(len(guessed)) / REFUSED_ABOVE)
+    return float(best)
 
 
 def features(pools: Sequence[Floats], own: Floats) -> Floats:
