@@ -17,7 +17,7 @@ from benchmarks.serving import serving
 from benchmarks.tables import publish, table
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-IDLE, LONG_BYTES, TRIES = 1000, 245_000, 5
+IDLE, LONG_BYTES, TRIES = 1000, 245_000, 3
 
 
 def long_post(marked, seed):
@@ -36,16 +36,22 @@ def send(server, text):
     return closing(connection)
 
 
-def slowest(server, posts):
-    """For each post, the longest of several waits for its answer."""
-    waits = [[] for _ in posts]
-    for _ in range(TRIES):
+def abandon(server, marked):
+    with send(server, long_post(marked, 3)), send(server, long_post(marked, 4)):
+        time.sleep(5)
+
+
+def slowest(server, posts, done=lambda: True):
+    """Each post's longest wait, in seconds and in the server's CPU-seconds, which load changes less."""
+    process, waits = psutil.Process(server.process.pid), [[] for _ in posts]
+    while len(waits[0]) < TRIES or not done():
         for post, own in zip(posts, waits, strict=True):
-            start = time.perf_counter()
+            start, used = time.perf_counter(), sum(process.cpu_times()[:2])
             with send(server, post) as connection:
                 assert connection.getresponse().status == 200
-            own.append(time.perf_counter() - start)
-    return [f"{max(own):.2f}" for own in waits]
+            own.append((time.perf_counter() - start, sum(process.cpu_times()[:2]) - used))
+            time.sleep(0.5)
+    return ["{:.2f} ({:.2f})".format(*map(max, zip(*own, strict=True))) for own in waits]
 
 
 def seconds_to_rest(process):
@@ -75,16 +81,21 @@ def main():
                 idle[-1].recv(1)
             closed = time.perf_counter() - start
         with send(server, long_post(marked, 1)) as first, send(server, long_post(marked, 2)) as second:
-            rows.append([f"two marked posts of {LONG_BYTES // 1000} KB", *slowest(server, posts)])
-            assert not select.select([first.sock, second.sock], [], [], 0)[0], "a long post ended too soon"
+            waits = slowest(server, posts, lambda: select.select([first.sock, second.sock], [], [], 0)[0])
+            rows.append([f"two marked posts of {LONG_BYTES // 1000} KB", *waits])
+        abandon(server, marked)
         rested = seconds_to_rest(psutil.Process(server.process.pid))
-        with send(server, long_post(marked, 3)), send(server, long_post(marked, 4)):
-            time.sleep(2)
+        abandon(server, marked)
         start = time.perf_counter()
         server.process.terminate()
         status = server.process.wait(120)
         ended = time.perf_counter() - start
-    header = [f"Seconds, the worst of {TRIES}, beside", "3 characters", "1,500 unmarked", "1,500 marked"]
+    header = [
+        "Longest wait in seconds (CPU-seconds), beside",
+        "3 characters",
+        "1,500 unmarked",
+        "1,500 marked",
+    ]
     text = (
         f"The idle connections were closed within {closed:.0f} s. When the long posts' clients left, the "
         f"work stopped within {rested:.1f} s. SIGTERM just after two had left took {ended:.1f} s "
