@@ -2,12 +2,12 @@
 
 import asyncio
 import hashlib
-import unicodedata
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from posixpath import basename
+from unicodedata import normalize
 
 from fastapi import HTTPException, Request, Response
 
@@ -102,17 +102,13 @@ def _checker(sent: Files, largest: int) -> Callable[..., Verification]:
         if not content.startswith(b"PK"):
             raise AuditorError("One file of the evidence is not enough. Send the whole folder, or its ZIP.")
         files = unzipped(content, Limits(archive_mb=2 * largest // 10**6))
+    return partial(verify, _from_root(files))
+
+
+def _from_root(sent: dict[str, bytes]) -> dict[str, bytes]:
+    """By their paths from the outermost manifest's folder."""
     # macOS decomposes names, and adds a folder of its own to a ZIP.
-    files = {
-        unicodedata.normalize("NFC", path): each for path, each in files.items() if "__MACOSX/" not in path
-    }
-    root = min((path for path in files if basename(path) == MANIFEST), key=len, default="").removesuffix(
-        MANIFEST
-    )
-    return partial(
-        verify,
-        {
-            path.removeprefix(root) if path.startswith(root) else f"../{path}": each
-            for path, each in files.items()
-        },
-    )
+    files = {normalize("NFC", path): each for path, each in sent.items() if "__MACOSX/" not in path}
+    manifests = (path for path in files if basename(path) == MANIFEST)
+    root = min(manifests, key=len, default="").removesuffix(MANIFEST)
+    return {path[len(root) :] if path.startswith(root) else f"../{path}": files[path] for path in files}
