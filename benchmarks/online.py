@@ -1,6 +1,6 @@
 """Resamples held-out texts of the corpus from a real llama-server, into corpus/resampled.jsonl.xz.
 
-Each call adds what the file lacks. docs/evaluation.md has the detection rates. The file was made by:
+docs/evaluation.md has the detection rates. Each of these calls adds the texts that the file still lacks:
 
 python -m benchmarks.online prompt --essays 4 --others 8
 python -m benchmarks.online no-prompt --others 6
