@@ -1,7 +1,7 @@
 """Chat answers that vLLM's and SGLang's own markers marked: corpus/answers-{fit,held-out}.jsonl.xz.
 
 A record has the `mark` (a name in MARKS), the server's `config`, the `prompt`, the `text`, its `tokens` as
-they were sampled, and for each token the `chance` that it had. Eight answers share each key.
+they were sampled, and the `chances` that they had. Eight answers share each key.
 """
 
 import json

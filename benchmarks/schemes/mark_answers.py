@@ -12,7 +12,7 @@ from benchmarks.corpus import prompts, store
 from benchmarks.corpus.sampler import TOP_K, Model, Step
 from benchmarks.schemes import answers, wheels
 
-KEYS = {"fit": 1, "held-out": 5}  # for each mark
+KEYS = {"fit": 1, "held-out": 3}  # for each mark
 ANSWERS_A_KEY, MOST_TOKENS, SLOTS, WIDTH = 8, 400, 512, 4
 
 
@@ -85,7 +85,6 @@ def generate(model, part):
         lines += [json.dumps(record, separators=(",", ":")) + "\n" for record in records]
         answers.path(part).write_bytes(lzma.compress("".join(lines).encode()))
         print(part, len(lines), flush=True)
-        del groups
 
 
 if __name__ == "__main__":
