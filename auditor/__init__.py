@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from auditor.errors import AuditorError, UsageError
-from auditor.finding import Finding, Note, Passage, Verdict
+from auditor.finding import Detection, Finding, Note, Passage, Verdict
 from auditor.version import __version__
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Auditor",
     "AuditorError",
+    "Detection",
     "Finding",
     "Key",
     "Note",

@@ -3,13 +3,13 @@
 import logging
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
 from typing import Any
 
 from auditor import encoder, schemes, stopping
-from auditor.documents import Document, Ignored, Item, ReadOptions, Unreadable, from_text, read
+from auditor.documents import Document, Ignored, Item, ReadOptions, Unreadable, from_text, group_of, read
 from auditor.errors import AuditorError, DocumentError, UsageError, describe_unforeseen
 from auditor.examination import Examination
 from auditor.finding import Finding, Mode, Verdict
@@ -23,6 +23,7 @@ DEFAULT_ALPHA = 1e-4
 BATCH_CHARACTERS = 120_000
 BATCH_ITEMS = 1000
 
+Paths = Iterable[str | os.PathLike[str]]
 Encoders = Callable[[encoder.EncoderId], encoder.Encoder]
 
 
@@ -84,14 +85,21 @@ class Auditor:
         return Auditor(self.keys, encoders=self._encoder, **settings)
 
     def scan_text(self, text: str, *, id: str = "text", prompt: str | None = None) -> Finding:
-        (examination,) = self.examine_batch([from_text(text, id, prompt, self.reading)])
-        assert isinstance(examination, Examination)
-        return examination.finding
+        return self._alone(from_text(text, id, prompt, self.reading))
 
-    def scan(self, paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> Iterator[Finding]:
-        """A finding for each document in these files, folders and archives: lazily, in input order."""
+    def scan_group(self, texts: Iterable[str] | Mapping[str, str], *, id: str = "group") -> Finding:
+        """One finding for several texts together. A member's id is its key, or else its number from 1."""
+        named = texts.items() if isinstance(texts, Mapping) else enumerate(texts, 1)
+        members = (from_text(text, str(name), None, self.reading) for name, text in named)
+        return self._alone(group_of(id, members, self.reading))
+
+    def scan(self, paths: Paths | str | os.PathLike[str], **reading: Any) -> Iterator[Finding]:
+        """A finding for each document in these files, folders and archives: lazily, in input order.
+
+        `reading` may give `group_by`, `text_field`, `id_field` and `keep_fields`, as the command does.
+        """
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        results = self.examine(read(listed, self.reading))
+        results = self.examine(read(listed, replace(self.reading, **reading)))
         return (result.finding for result in results if isinstance(result, Examination))
 
     def examine(self, items: Iterable[Item]) -> Iterator[Examination | Ignored]:
@@ -126,6 +134,11 @@ class Auditor:
                 replace(finding, sentences=len(prose.sentences), notes=notes), item.source, prose
             )
         return prose
+
+    def _alone(self, item: Item) -> Finding:
+        (examination,) = self.examine_batch([item])
+        assert isinstance(examination, Examination)
+        return examination.finding
 
     def _examine(self, items: Sequence[Item], encoders: Encoders) -> list[Examination | Ignored]:
         prepared = [self.prepare(item) for item in items]

@@ -4,8 +4,9 @@ import threading
 
 import pytest
 
-from auditor import Auditor, Finding, UsageError
-from auditor.documents import Document
+from auditor import Auditor, Finding, UsageError, Verdict
+from auditor.documents import Document, from_text
+from auditor.errors import Abandoned
 from tests import tiny
 
 
@@ -186,3 +187,25 @@ def test_without_a_screen_a_detected_text_is_encoded_once(tiny_key):
     encoder = tiny.TinyEncoder()
     assert audit([tiny_key], tiny.marked(tiny_key, 12), encoder).verdict == "detected"
     assert len(encoder.seen) == 12
+
+
+def test_records_are_grouped_by_a_field_in_the_order_of_their_first_member(tiny_auditor, tiny_key, tmp_path):
+    records = [
+        {"user": user, "body": " ".join(sentences)}
+        for seed in range(10)
+        for user, sentences in (("b", tiny.unmarked(2, seed)), ("a", tiny.marked(tiny_key, 2, seed)))
+    ]
+    (tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, records)))
+    findings = tiny_auditor.scan(tmp_path / "posts.jsonl", group_by="user", text_field="body")
+    assert [(each.id, each.verdict, each.members) for each in findings] == [
+        ("b", Verdict.NOT_DETECTED, 10),
+        ("a", Verdict.DETECTED, 10),
+    ]
+
+
+def test_abandoned_work_is_not_done(tiny_auditor, tiny_encoder, marked_text):
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(Abandoned):
+        tiny_auditor.examine_batch([from_text(marked_text, "text")], stop)
+    assert not tiny_encoder.seen
