@@ -1,5 +1,6 @@
 """What the stages of the fit share: the texts, and two optimisers."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from benchmarks.evaluation import texts, trials
 
 KEYS = 16  # for each text and variant
 OFFLINE_VARIANTS = ("offline-best", "offline-cascade")
-LIMITS = (0.006, 0.95)  # of any chance: real edits are more varied than the corpus's
+LIMITS = (0.003, 0.97)  # of any chance: real edits are more varied than the corpus's
 GAIN = 30  # of importance sampling over 1/E
 SOFTNESS = 1.0  # nats, of the step that stands for a detection
 
@@ -25,10 +26,20 @@ def base():
     return texts.corpus("base-fit")
 
 
+@cache
+def _doubled(answer):
+    """With each candidate's mirror image in the pool's centre, since the authors' generator draws 64."""
+    twice, pools = replace(answer, _keys={}), answer.pools
+    centres = pools.vectors.sum(1, keepdims=True) / pools.valid.sum(1, dtype=np.float32)[:, None, None]
+    vectors = np.concatenate([pools.vectors, 2 * centres - pools.vectors], 1)
+    twice.pools = replace(pools, vectors=vectors, valid=np.tile(pools.valid, 2))
+    return twice
+
+
 def keys(answer, marking, rng):
     """`marking` is offline or online. Texts take turns at the two offline variants."""
     variant = OFFLINE_VARIANTS[sum(answer.id.encode()) % 2] if marking == "offline" else marking
-    return answer.keys(variant, KEYS, rng)
+    return (_doubled(answer) if answer.kind == "base" else answer).keys(variant, KEYS, rng)
 
 
 def text_of(document, fitted):

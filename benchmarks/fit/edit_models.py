@@ -15,13 +15,13 @@ from benchmarks.evaluation.trials import DEFAULT, LOOSE
 from benchmarks.fit.common import base, chat, climbed, keys, mixture, power, text_of
 
 KEYS = 4
-MOST_MODELS = 20
+MOST_MODELS = 22
 START = Alignment(1, 0, 0.1, 0.15, 0.05, 0.01, 0.01, 0.75, 0.1, 0.7, 0.03, 0.03)
 MARKED, POLISHED, EDITED = (OFFLINE, ONLINE), (POLISHED_OFFLINE, POLISHED_ONLINE), (REWORDED, POLISHED_ONLINE)
 
 # Each edit model: its form, the cases that it is fitted to, and the emission models that it may go with.
 EDIT_MODELS = [
-    ("response", ("chat", "untouched", "title"), (*MARKED, *POLISHED, REWORDED)),
+    ("response", ("chat", "title"), (*MARKED, *POLISHED, REWORDED)),
     ("response", ("touched up",), (*MARKED, REWORDED)),
     ("response", ("reworded",), EDITED),
     ("response", ("polished",), POLISHED),
@@ -36,7 +36,16 @@ EDIT_MODELS = [
     ("rewrite", ("polished",), POLISHED),
 ]
 # How much each case counts in the weights, where not 1.
-IMPORTANCE = {"chat": 4, "polished": 3, "retold": 4, "shuffle": 2, "reworded": 2}
+IMPORTANCE = {
+    "chat": 3,
+    "touched up": 2,
+    "polished": 2,
+    "retold": 5,
+    "title": 4,
+    "delete": 5,
+    "excerpt": 2.5,
+    "shuffle": 3.5,
+}
 
 
 def cases(rng):
@@ -108,7 +117,7 @@ def _fitted(form, own, emissions):
 
 def alignments(fitted, rng):
     trials = {name: _trials(name, pairs, fitted, rng) for name, pairs in cases(rng).items()}
-    listed = [("shuffle", Permutation(1, OFFLINE, chance)) for chance in (0.01, 0.05)]
+    listed = [("shuffle", Permutation(1, OFFLINE, chance)) for chance in (0.003, 0.03)]
     for form, names, emissions in EDIT_MODELS:
         model = _fitted(
             form, [tuple(part[:: len(names)] for part in trials[name]) for name in names], emissions

@@ -11,6 +11,7 @@ from auditor.schemes.pmark import resampled
 from auditor.schemes.pmark.centres import Centres
 from auditor.schemes.pmark.emissions import EXACT_ERROR, standardised
 from benchmarks.corpus import store
+from benchmarks.evaluation import pasted
 from benchmarks.evaluation.texts import essays
 from benchmarks.fit.common import base, chat, keys, maximised, text_of
 
@@ -60,13 +61,17 @@ def bits(rows, source):
 
 
 def centre(fitted, rng):
-    """By the mean cosine between the predicted residual and the true one."""
-    cases = []
-    for answer, text in versions("untouched"):
-        each, pools = generators_view(answer, text, fitted), answer.pools
-        true = (answer.vectors - pools.vectors.sum(1) / pools.valid.sum(1)[:, None])[
-            sources(answer, each.vectors)[0]
-        ]
+    """By the mean cosine between predicted and true residuals: in whole texts, and in pasted openings."""
+    every, cases = chat() + base(), []
+    documents = [(answer.text, [answer]) for answer in every]
+    for join, count, length in [(pasted.account, 10, 2), (pasted.essay, 6, 4)] * 12:
+        some = rng.choice(every, count, replace=False)
+        documents.append((join([(answer.first(length), True) for answer in some]), some))
+    for document, answers in documents:
+        each = text_of(document, fitted).segmentations[-1]
+        vectors = np.concatenate([answer.vectors for answer in answers])
+        means = np.concatenate([a.pools.vectors.sum(1) / a.pools.valid.sum(1)[:, None] for a in answers])
+        true = (vectors - means)[(each.vectors @ vectors.T).argmax(1)]
         cases.append((each, each.vectors @ (true / np.linalg.norm(true, axis=1, keepdims=True).clip(0.1)).T))
 
     def objective(slopes):
@@ -77,7 +82,7 @@ def centre(fitted, rng):
         return np.concatenate(found).mean()
 
     found = minimize(
-        lambda x: -objective(x), fitted.centre, method="L-BFGS-B", options={"eps": 1e-2, "maxiter": 12}
+        lambda x: -objective(x), fitted.centre, method="L-BFGS-B", options={"eps": 1e-2, "maxiter": 30}
     )
     print(f"  {-found.fun:.3f}")
     return replace(fitted, centre=found.x)

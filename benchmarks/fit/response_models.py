@@ -1,6 +1,7 @@
 """Fits the HMM for several responses, which the pivots test and the highlights share."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from benchmarks.evaluation import highlighted, pasted, texts
 from benchmarks.evaluation.trials import DEFAULT
 from benchmarks.fit.common import base, chat, climbed, keys, mixture, power, text_of
 
-TRIALS = 48
+TRIALS = 80
 LEAST_WEIGHT = 0.01  # every model stays, since the highlights need those that add little to detection
 START = [0.01, 0.3, 0.6, 0.01, 0.3, 0.5, 0.02, 0.1, 0.05, 0.1, 0.5, 0.03, 0.02, 0.01]
 
@@ -106,22 +107,29 @@ def responses(fitted, rng):
 
 def highlights(fitted, rng):
     """The threshold with the most room to both limits: 10% of the writer's words, 80% of the marked."""
+    trials = []
+    for answer, marking in product(texts.essays(chat()) * 3 + base(), ("offline", "online")):
+        pivots, rows = keys(answer, marking, rng)
+        trials.append(
+            (
+                *highlighted.with_own_words(answer, base(), rng),
+                pivots[key := rng.integers(len(rows))],
+                rows[key],
+            )
+        )
     chances, lengths, marked = [], [], []
-    for answer in texts.essays(chat()) + base():
-        for marking in ("offline", "online"):
-            written, own = highlighted.with_own_words(answer, base(), rng)
-            text = text_of(written, fitted)
-            for pivots, rows in list(zip(*keys(answer, marking, rng), strict=True))[:2]:
-                found = highlighting.carriers(text, pivots, rows)
-                if found.log_ratio > -np.log(DEFAULT):
-                    sentences = found.segmentation.units.sentences
-                    chances += list(found.chances / found.chances.max())
-                    lengths += [sentence.end - sentence.start for sentence in sentences]
-                    marked += [not own[(sentence.start + sentence.end) // 2] for sentence in sentences]
-    thresholds, marked, lengths = np.arange(0.5, 0.99, 0.02), np.array(marked), np.array(lengths)
+    for written, own, pivots, rows in trials:
+        found = highlighting.carriers(text_of(written, fitted), pivots, rows[: pivots_test.ROWS + 1])
+        if found.log_ratio > -np.log(DEFAULT):
+            sentences = found.segmentation.units.sentences
+            chances += list(found.chances / found.chances.max())
+            lengths += [sentence.end - sentence.start for sentence in sentences]
+            marked += [not own[(sentence.start + sentence.end) // 2] for sentence in sentences]
+    thresholds, marked, lengths = np.arange(0.5, 0.99, 0.01), np.array(marked), np.array(lengths)
     shown = np.array(chances) >= thresholds[:, None]
     wrong, right = (np.average(shown[:, some], 1, lengths[some]) for some in (~marked, marked))
-    best = np.maximum(wrong / 0.1, (1 - right) / 0.2).argmin()
+    used = np.maximum(wrong / 0.1, (1 - right) / 0.2)
+    best = used.argmin()
     print(
         f"  {thresholds[best]:.2f}: {wrong[best]:.1%} of the writer's words, {right[best]:.1%} of the marked"
     )

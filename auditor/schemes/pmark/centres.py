@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from auditor.schemes.pmark.arrays import Floats, Rows, Vectors, slices
+from auditor.schemes.pmark.segmentations import DOCUMENT, PARAGRAPH
 
 REACH = 12  # units to either side
 BLOCK = 64  # units at a time, so that a book takes linear time
@@ -28,16 +29,27 @@ class Centres:
         cls, own: Vectors, words: Floats, vectors: Vectors, opens: Rows, slopes: Floats, width: int = 1
     ) -> Self:
         """`own[i]` stands for `width` of the `vectors`, from i on. `slopes` go with the `cues`."""
-        places, paragraphs = np.arange(len(vectors)), (opens > 0).cumsum()
+        places = np.arange(len(vectors))
+        paragraphs, documents = (opens >= PARAGRAPH).cumsum(), (opens == DOCUMENT).cumsum()
         blocks, features = [], []
         for block in slices(len(vectors), BLOCK):
             near = slice(max(0, block.start - REACH), block.stop + REACH)
             ahead = places[near] - places[block, None]
             counted = ((ahead < 0) | (ahead >= width)) & (abs(ahead) <= REACH)
             alike = (own[block] @ vectors[near].T).astype(np.float64) * counted
-            apart = paragraphs[near] != paragraphs[block, None]
+            apart, foreign = (each[near] != each[block, None] for each in (paragraphs, documents))
             distance = np.log(abs(ahead).clip(1))
-            cues = (1, alike, alike**2, distance, ahead > 0, (ahead > 0) * alike, apart, apart * alike)
+            cues = (
+                1,
+                alike,
+                alike**2,
+                distance,
+                ahead > 0,
+                (ahead > 0) * alike,
+                apart,
+                apart * alike,
+                foreign,
+            )
             weights = np.exp(sum(slope * cue for slope, cue in zip(slopes, cues, strict=True))) * counted
             weights /= 1 + weights.sum(1, keepdims=True)
             blocks.append((near, weights))

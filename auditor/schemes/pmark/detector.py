@@ -58,7 +58,7 @@ class PMarkDetector:
         return highlights.locate(prose, text, self._key.pivots, self._rows)
 
     def decoys(self, proses: Sequence[Prose], batch: Batch, alpha: float, seed: int, count: int) -> Floats:
-        """Fresh bits, and fresh pivots if the key's own are random: the null hypotheses themselves."""
+        """Fresh bits and fresh pivots, which are the two null hypotheses themselves."""
         texts, rng = self._texts(proses, batch, batch.screening), np.random.default_rng(seed)
         rows = rng.integers(0, 2**self._key.channels, (count, len(self._rows)))
         pivots = np.linalg.qr(rng.standard_normal((count, *self._key.pivots.shape), np.float32))[0]

@@ -29,6 +29,7 @@ class Segmentation:
     texts: list[str]
     opens: Rows
     numbered: Flags  # a list's number stands before it, and has used up a row
+    pooled: bool = False  # whether the pivots test reads it. That pays in full for each one that it does
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], prose: Prose) -> Self:
@@ -100,12 +101,11 @@ def segmentations(prose: Prose) -> list[Segmentation]:
     """The first is the splitter's own, with headings, notes and the like moved behind the running text."""
     order = sorted(prose.sentences, key=lambda sentence: sentence.aside)
     main = Segmentation.of(order, prose)
-    found = [Segmentation.of(each, prose) for each in prose.alternatives if each]
-    # A generator that continues raw text has no list numbers, and then the writer added them.
-    found = [
-        replace(main, numbered=np.zeros(len(main), bool)),
-        *(found or [main] * bool(main.numbered.any())),
-    ]
+    found = [Segmentation.of(each, prose) for each in prose.alternatives if each] or [main]
+    found = [replace(each, pooled=True) for each in found]
+    if prose.alternatives or main.numbered.any():
+        # A generator that continues raw text has no list numbers, and then the writer added them.
+        found.insert(0, replace(main, numbered=np.zeros(len(main), bool)))
     return [*found, found[0].into_clauses()] if any(map(_SEMICOLON.search, main.texts)) else found
 
 

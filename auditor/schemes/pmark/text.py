@@ -20,9 +20,9 @@ Encode = Callable[[Sequence[str]], Vectors]
 
 RESAMPLED_WEIGHT = 3  # the segmentations without candidates stay, for a wrong model or a disturbed context
 MOST_UNITS_WITH_PARTS = 120
-# The pivots test's share of alpha: in one paragraph, in several, and in a group.
-POOLED_SHARES = (0.1, 0.25, 0.7)
-FEWEST_POOLED_UNITS = 8  # outside a group
+# The pivots test's share of alpha. A short text of one or two paragraphs is most likely one response.
+SHARE_IN_A_GROUP, SHARE_IN_PARAGRAPHS, SHARE_IN_LONG_TEXT = 0.7, 0.25, 0.1
+LONG_TEXT = 16  # units
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,18 +118,20 @@ class Text:
 
     @cached_property
     def pooled_share(self) -> float:
-        opens = self.main.units.opens[1:]
-        if (opens == DOCUMENT).any():
-            return POOLED_SHARES[2]
-        return POOLED_SHARES[int((opens == PARAGRAPH).any())] * (len(opens) + 1 >= FEWEST_POOLED_UNITS)
+        opens = self.main.units.opens
+        if (opens == DOCUMENT).sum() > 1:
+            return SHARE_IN_A_GROUP
+        if (opens == PARAGRAPH).sum() > 1:
+            return SHARE_IN_PARAGRAPHS
+        return SHARE_IN_LONG_TEXT if len(opens) >= LONG_TEXT else 0
 
     @cached_property
     def blocks(self) -> list[Block]:
-        """Of every segmentation. They share the pivots, so their e-values are never multiplied."""
+        """They share the pivots, so their e-values are never multiplied."""
         return [
             block
             for each in self.segmentations
-            if not each.pools
+            if each.units.pooled
             for block in pivots_test.blocks(each.units, each.vectors, float(each.errors.max()), each.fitted)
         ]
 

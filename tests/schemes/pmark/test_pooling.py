@@ -6,15 +6,13 @@ import numpy as np
 import pytest
 
 from auditor import Auditor, Verdict
-from auditor.documents import from_text, group_of
 from auditor.schemes.pmark import randomness
 from auditor.schemes.pmark.payload import Payload, orthonormal_pivots
 from tests import tiny
 
 
 def account(auditor, posts):
-    group = group_of("account", [from_text(post, f"post {number}") for number, post in enumerate(posts)])
-    return auditor.examine_batch([group])[0].finding
+    return auditor.scan_group({f"post {number}": post for number, post in enumerate(posts)}, id="account")
 
 
 def posts(key, count, length=2):
