@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from auditor.documents import Limits
+from auditor.documents import Document, Limits
 from auditor.documents.readers import ocr, pdf, picture
 from auditor.documents.readers.pdf.flow import content_of
 from auditor.documents.readers.pdf.scans import scanned_page
@@ -26,7 +26,7 @@ def test_without_the_extra_a_picture_says_how_to_get_it(reader, data, monkeypatc
 def test_recognised_lines_are_read_column_by_column(monkeypatch):
     texts = textwrap.wrap(PROSE, 36)
     half = len(texts) // 2 + 1
-    lines = [ocr.Line("A Title Across Both Columns", 300, 900, 100, 60, 1)] + [
+    lines = [ocr.Line("A Title Across Both Columns", 300, 900, 200, 60, 1)] + [
         ocr.Line(
             text,
             (left := 100 + 530 * (n // half) + n % 3),
@@ -39,6 +39,21 @@ def test_recognised_lines_are_read_column_by_column(monkeypatch):
     ]
     monkeypatch.setattr(ocr, "lines_in", lambda _: (lines, 2000))
     assert content_of([scanned_page(None)]).text.split() == f"A Title Across Both Columns {PROSE}".split()
+
+
+def test_a_scan_s_running_heads_and_hollow_bullets_stay_out_of_its_sentences(monkeypatch):
+    monkeypatch.setattr(ocr, "lines_in", lambda lines: (lines, 2200))
+
+    def page(*texts):
+        body = [ocr.Line(text, 200, 1500, 250 + 50 * n, 40, 1) for n, text in enumerate(texts)]
+        head, foot = ocr.Line("Coursework", 700, 900, 50, 36, 1), ocr.Line("draft", 60, 200, 2140, 36, 1)
+        return scanned_page([head, *body, foot])
+
+    content = content_of(
+        [page(SENTENCES[0], SENTENCES[1][:44]), page(SENTENCES[1][45:], f"o{SENTENCES[2]}", SENTENCES[3])]
+    )
+    found = sentences(Document("a", content.text, regions=content.regions))
+    assert [text for text in found if len(text) > 20] == SENTENCES[:4]
 
 
 def typeset(text, height=420, step=44):

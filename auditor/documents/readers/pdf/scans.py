@@ -1,6 +1,7 @@
 """A picture -> a page like a PDF's, so that its lines are joined by the same rules."""
 
 import math
+import re
 from itertools import groupby
 from statistics import median
 from typing import Any
@@ -11,6 +12,8 @@ from auditor.documents.readers.pdf.words import Page, Word
 _SHORTER_SIDE = 1700  # pixels: a page at 200 dpi
 _MOST_PIXELS = 60_000_000
 _SIZE = 12  # points, to which the usual line is scaled
+_MARGIN = 0.08  # of the height: where a page has its head and foot, and a phone its bars
+_HOLLOW_BULLET = re.compile(r"\A[o。°] ?(?=[A-Z][a-z ])")  # as OCR reads it
 _BOX = 1.2  # the height of the box around a line, in type sizes
 
 
@@ -39,6 +42,13 @@ def scanned_page(picture: Any) -> Page | None:
         for line in lines
     ]
     rows = [row for column in _columns(words) for row in _rows(column)]
+    for row in rows:
+        row[0] = row[0]._replace(text=_HOLLOW_BULLET.sub("• ", row[0].text))
+    # The boxes do not show that running heads are set in smaller type, which is how they are known.
+    for outer, inner in (rows[:2], rows[:-3:-1]) if len(rows) > 2 else ():
+        apart = abs(outer[0].baseline - inner[0].baseline) > 3 * _SIZE
+        if apart and not _MARGIN < outer[0].baseline / (height * points) < 1 - _MARGIN:
+            outer[:] = (word._replace(size=0.8 * _SIZE) for word in outer)
     return Page([rows], 0, height * points, sum(len(word.text) for word in words), is_recognised=True)
 
 
