@@ -20,7 +20,7 @@ from benchmarks.evaluation.trials import detected, percent, prose_of, text_of
 from benchmarks.office import convert, print_pages
 from benchmarks.tables import publish, table
 
-SENTENCES, KEYS = 14, 8  # of each answer; for each answer and variant of the mark
+SENTENCES, KEYS = 14, 2  # of each answer; for each answer and variant of the mark
 CITED = ["Okafor, 2019", "Lindqvist & Rao, 2021, p. 44", "Moreau et al., 2020; Tanaka, 2017"]
 SOURCES = [
     "Okafor, N. (2019). A short history of the question. Example Press.",
@@ -123,7 +123,7 @@ def flags(answer, paths, rng):
     for document in read(paths):
         cuts = segmentations(prose_of(document))
         if (alike := repr([(cut.texts, [*cut.opens], [*cut.numbered]) for cut in cuts])) not in known:
-            known[alike] = detected(text_of(document), keys).mean()
+            known[alike] = detected(text_of(document), keys, encode=None).mean()
         shares.append(known[alike])
     return shares
 

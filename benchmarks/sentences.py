@@ -54,13 +54,10 @@ def agreement(human, marked):
 
 
 def seconds(texts):
-    def once():
-        start = time.process_time()
-        for text in texts:
-            split_text(text)
-        return time.process_time() - start
-
-    return min(once(), once())
+    start = time.process_time()
+    for text in texts:
+        split_text(text)
+    return time.process_time() - start
 
 
 def cost(human):
