@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain
 from multiprocessing.pool import ThreadPool
 
+from auditor import stopping
 from auditor.errors import DocumentError, UsageError
 from auditor.finding import Note
 from auditor.resampling.cache import CacheEntry, Draws
@@ -119,7 +120,8 @@ class Resampler:
             work = threads.map_async(draw, distinct, chunksize=1)
             try:
                 while not work.ready():
-                    work.wait(0.2)
+                    stopping.check()
+                    work.wait(stopping.INTERVAL)
             finally:
                 halt.set()
         return dict(zip(distinct, work.get(), strict=True))

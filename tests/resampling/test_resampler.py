@@ -1,12 +1,14 @@
 import os
 import random
 import string
+import threading
 from dataclasses import asdict, replace
 
 import pytest
 
+from auditor import stopping
 from auditor.documents import from_text, group_of
-from auditor.errors import DocumentError, UsageError
+from auditor.errors import Abandoned, DocumentError, UsageError
 from auditor.resampling import Resampler, Sampling, StoredSampler
 from auditor.resampling.connection import EndpointError
 from auditor.resampling.resampler import Cost
@@ -65,6 +67,18 @@ def test_a_stopped_run_resumes_without_losing_a_request(fake):
         resample(fake, max_requests=15)
     assert list(map(len, resample(fake).candidates)) == [8] * 6
     assert len(fake.posts) == 24
+
+
+def test_a_caller_can_give_up_while_the_server_is_silent(fake):
+    stop = threading.Event()
+
+    def answer(_):
+        stop.set()
+        return lambda _: fake.closing.wait()
+
+    fake.answer = answer
+    with stopping.on(stop), pytest.raises(Abandoned):
+        resample(fake, prose(1), timeout=20)
 
 
 def test_the_cost_is_known_beforehand_and_leaves_out_what_is_cached(fake):
