@@ -15,7 +15,8 @@ from auditor.encoder.protocol import Encoded, Encoder, EncoderId
 from auditor.encoder.workers import Workers
 from auditor.finding import Precision
 
-BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
+# A short post waits for the batches that are running, and fp32 takes four times as long as the screen.
+BATCH_TOKENS = {("cpu", "screen"): 512, ("cpu", "exact"): 256, ("cuda", "exact"): 8192}
 SESSIONS = {"screen": 8, "exact": 1}  # at most; fp32 has three times the weights, and gains less
 PATIENCE_PER_TOKEN = 1e-3  # seconds; several times what a token takes
 
@@ -50,7 +51,7 @@ class Engine:
             vectors[batch] = runtime.unit_vectors(session, [tokens[index] for index in batch])
 
         lengths = [len(each) for each in tokens]
-        batches = runtime.batches(lengths, self._workers.count, BATCH_TOKENS[self._device])
+        batches = runtime.batches(lengths, self._workers.count, BATCH_TOKENS[self._device, precision])
         self._workers.run(run, batches, sum(lengths) * PATIENCE_PER_TOKEN)
         return Encoded(vectors, np.array(cut, bool), precision)
 
