@@ -83,13 +83,14 @@ def _with_asterisks(source: Traced) -> Traced:
     return source.edited((*bullet.span(), "*") for bullet in _BULLET.finditer(source.text))
 
 
-def with_lists_restored(source: Traced) -> Traced:
+def with_lists_restored(source: Traced, styled: bool) -> Traced:
     """Items as they may have been: with a lead-in in bold, or as sentences that had no bullets."""
     source = _with_asterisks(source)
-    if "**" not in source.text:
+    if not (styled or "**" in source.text or "# " in source.text):  # else any bold would have been kept
         source = source.edited((*lead.span(1), f"**{lead[1]}**") for lead in _LEAD_IN.finditer(source.text))
     gaps = list(_BETWEEN_ITEMS.finditer(source.text))
-    if sum(gap["open"] is not None for gap in gaps) < 2:
+    # Where only some lines are such bullets, the generator most likely wrote them.
+    if 2 * sum(gap["open"] is not None for gap in gaps) <= len(list(filter(None, source.text.split("\n")))):
         return source
     return source.edited((*gap.span("gap"), "\n" if gap["open"] is None else ".\n") for gap in gaps)
 

@@ -1,7 +1,7 @@
 """One text's segmentations. Where a cleaning or a boundary is in doubt, the test gets both forms.
 
 verbatim   every word as it stands, cut by Punkt alone, as a chat generator cuts its answer
-uncited    the same without what a person may have added, such as citations and a cover page
+uncited    the same without what a person may have added, such as citations, references and a cover page
 main       without Markdown too, and with each heading, cell and list item a sentence of its own
 """
 
@@ -73,7 +73,8 @@ def segment(
         return Segmentations(main, main, main, left_out)
     verbatim = list(cutter.by_punkt(written, left_out))
     cover = list(takewhile(lambda sentence: sentence.aside and ":" not in sentence.text[-2:], main))
-    others = cutter.by_punkt(markup.with_lists_restored(uncited), left_out + cover * (len(cover) >= _COVER))
+    uncited = markup.with_lists_restored(uncited, bool(member.document.regions) or markdown is not written)
+    others = cutter.by_punkt(uncited, left_out + cover * (len(cover) >= _COVER))
     return Segmentations(main, verbatim, list(others), left_out)
 
 

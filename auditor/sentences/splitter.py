@@ -16,6 +16,8 @@ from auditor.sentences.prose import Prose, Sentence
 from auditor.sentences.segmentations import Segmentations, as_written, segment
 from auditor.sentences.traced import Traced
 
+_MANY_ASIDES = 4  # such as references, which weaken the test of the prose beside them
+
 
 class IgnoredText(Wording):
     """The assignment's wording, or other text to leave out of every document."""
@@ -32,8 +34,9 @@ def split(document: Document, ignore: IgnoredText | None = None, limits: Limits 
     main, verbatim, uncited, left_out = (tuple(chain(*each)) for each in zip(*parts, strict=True))
     undone["ignored_text"] = len(left_out)
     # Each further segmentation costs power, so it must offer what the others lack.
-    prose = {sentence.text for sentence in uncited if not sentence.aside}
-    if not prose.issubset(_texts(main)) and not prose.issubset(_texts(verbatim)):
+    uncited = tuple(sentence for sentence in uncited if not sentence.aside)
+    prose, diluted = set(_texts(uncited)), sum(sentence.aside for sentence in main) >= _MANY_ASIDES
+    if prose and (diluted or not (prose.issubset(_texts(main)) or prose.issubset(_texts(verbatim)))):
         alternatives = [verbatim, uncited]
     else:
         alternatives = [verbatim] if verbatim and sorted(_texts(verbatim)) != sorted(_texts(main)) else []

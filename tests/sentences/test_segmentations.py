@@ -151,3 +151,17 @@ def test_ignored_wording_is_in_no_segmentation():
         IgnoredText("Explain why deltas grow."),
     )
     assert [each.text for each in prose.verbatim] == ["# Rivers Silt **settles**."]
+
+
+def test_one_segmentation_is_free_of_a_reference_list():
+    text = "\n\n".join([*SENTENCES, "References", *["Lee, A. (2019). Rivers. Example Press."] * 2])
+    assert segmentations(text)[-1] == SENTENCES
+
+
+def test_a_generators_own_short_bullets_survive_citations():
+    text = "Test the water.[1]\n\nIt may hold:\n* nitrates\n* silt\n* lead\n\nAct on it.[2]\n\nThen wait."
+    assert [
+        "Test the water.",
+        "It may hold: * nitrates * silt * lead Act on it.",
+        "Then wait.",
+    ] in segmentations(text)
