@@ -9,7 +9,7 @@ import click
 from tqdm import tqdm
 
 from auditor.audit import Auditor
-from auditor.checkup import CONFIDENCE, TOLERANCE, Tally, detections_by_key
+from auditor.audit.checkup import CONFIDENCE, TOLERANCE, Tally, detections_by_key
 from auditor.cli.options import FILE, auditor_options
 from auditor.errors import UsageError
 from auditor.keys import Key

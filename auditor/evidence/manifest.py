@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from auditor.audit import Examination
 from auditor.documents import Document
 from auditor.evidence.signing import Signer
-from auditor.examination import Examination
 from auditor.finding import Note
 from auditor.outputs.figures import power_of_ten
 from auditor.pages.document import marked_spans

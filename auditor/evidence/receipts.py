@@ -3,12 +3,12 @@
 import json
 from typing import TYPE_CHECKING, Any
 
+from auditor.audit import Examination
 from auditor.documents import Document, InputFile, ReadOptions, group_of
 from auditor.errors import AuditorError, UsageError
 from auditor.evidence import signing
 from auditor.evidence.inputs import Inputs
 from auditor.evidence.verification import Verification, well_formed
-from auditor.examination import Examination
 from auditor.outputs.caveats import KEY_WARNINGS
 from auditor.pages.run import now
 from auditor.version import __version__

@@ -6,12 +6,11 @@ from functools import cache, partial
 from itertools import islice
 
 from auditor import encoder
-from auditor.audit import Auditor
+from auditor.audit import Auditor, Examination
 from auditor.documents import Document
 from auditor.evidence.manifest import hash_text, load_candidates
 from auditor.evidence.recorded import Recorded, RecordedDocument
 from auditor.evidence.verification import well_formed
-from auditor.examination import Examination
 from auditor.keys import Key
 from auditor.outputs import Result
 from auditor.outputs.figures import rounded_up

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from auditor.audit import Examination
 from auditor.documents import Ignored, InputFile
 from auditor.evidence import manifest
 from auditor.evidence.signing import Signer
-from auditor.examination import Examination
 from auditor.outputs import Result, roster
 from auditor.outputs.caveats import key_warnings
 from auditor.outputs.holm import standing

@@ -14,11 +14,10 @@ from contextlib import contextmanager, redirect_stdout
 from itertools import islice
 from typing import Any
 
-from auditor.audit import Auditor
+from auditor.audit import Auditor, Examination
 from auditor.documents import Document, Ignored, Item, ReadOptions, read
 from auditor.documents.prompts import prompted
 from auditor.errors import AuditorError, UsageError
-from auditor.examination import Examination
 from auditor.keys import Key
 
 try:

@@ -15,10 +15,10 @@ from typing import Any, BinaryIO, cast
 
 from filelock import FileLock, Timeout
 
+from auditor.audit import Examination
 from auditor.documents import Document, Ignored, Item, Unreadable, input_files
 from auditor.encoder.store import sha256
 from auditor.errors import UsageError
-from auditor.examination import Examination
 from auditor.finding import Finding
 from auditor.outputs import Printer, Result, printer
 from auditor.outputs.jsonl import json_line

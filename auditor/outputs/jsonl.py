@@ -2,7 +2,7 @@
 
 import json
 
-from auditor.examination import Examination
+from auditor.audit import Examination
 from auditor.finding import Finding
 from auditor.outputs.protocol import Printer, Result
 

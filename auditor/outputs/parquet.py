@@ -3,8 +3,8 @@
 import json
 from typing import Any, BinaryIO
 
+from auditor.audit import Examination
 from auditor.errors import UsageError
-from auditor.examination import Examination
 from auditor.outputs.protocol import Printer, Result
 
 try:

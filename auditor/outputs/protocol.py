@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import BinaryIO, Self
 
+from auditor.audit import Examination
 from auditor.documents import Ignored
-from auditor.examination import Examination
 
 Result = Examination | Ignored
 

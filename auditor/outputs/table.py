@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from typing import BinaryIO
 
+from auditor.audit import Examination
 from auditor.documents import Ignored
-from auditor.examination import Examination
 from auditor.finding import Finding, Passage, Verdict, counted
 from auditor.outputs.caveats import key_warnings, unusual_notes
 from auditor.outputs.figures import rounded_up

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from auditor.examination import Examination
+from auditor.audit import Examination
 from auditor.finding import Detection, Finding
 from auditor.outputs.caveats import KEY_WARNINGS, MISSES, ROUTINE, key_warnings
 from auditor.outputs.figures import power_of_ten

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
 
-from auditor.examination import Examination
+from auditor.audit import Examination
 from auditor.outputs.caveats import key_warnings
 from auditor.pages.index import Row
 from auditor.pages.templating import render

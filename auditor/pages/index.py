@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from auditor.audit import Examination
 from auditor.documents import Ignored
-from auditor.examination import Examination
 from auditor.finding import Verdict, counted
 from auditor.outputs.caveats import key_warnings, unusual_notes
 from auditor.outputs.holm import WITHIN_CHANCE

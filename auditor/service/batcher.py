@@ -12,9 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-from auditor.audit import Auditor
+from auditor.audit import Auditor, Examination
 from auditor.documents import Document, Ignored, Item
-from auditor.examination import Examination
 
 Result = Examination | Ignored
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from fastapi import HTTPException, Request, Response
 
+from auditor.audit import Examination
 from auditor.documents import Item, ReadOptions, Unreadable, from_record, grouped
 from auditor.evidence import receipt
-from auditor.examination import Examination
 from auditor.service.access import Caller
 from auditor.service.answers import Answer, VerdictOnly
 from auditor.service.choices import Chosen

@@ -8,10 +8,9 @@ from typing import Annotated
 from fastapi import Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from auditor.audit import Auditor
+from auditor.audit import Auditor, Examination
 from auditor.documents import Ignored, Item
 from auditor.evidence import Signer
-from auditor.examination import Examination
 from auditor.service.access import Caller, Tokens
 from auditor.service.batcher import Batcher, Result
 from auditor.service.gate import Capacity, Gate, full

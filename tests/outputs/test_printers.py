@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from auditor.audit import Examination
 from auditor.documents import Ignored, Source
-from auditor.examination import Examination
 from auditor.finding import Detection, Finding, Note, Passage, Verdict
 from auditor.outputs import printer
 

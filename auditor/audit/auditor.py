@@ -9,13 +9,13 @@ from functools import cache, partial
 from typing import Any
 
 from auditor import encoder, schemes, stopping
+from auditor.audit.examination import Examination
+from auditor.audit.panel import Panel
+from auditor.audit.pipeline import in_batches
 from auditor.documents import Document, Ignored, Item, ReadOptions, Unreadable, from_text, group_of, read
 from auditor.errors import AuditorError, DocumentError, UsageError, describe_unforeseen
-from auditor.examination import Examination
 from auditor.finding import Finding, Mode, Verdict
 from auditor.keys import Key
-from auditor.panel import Panel
-from auditor.pipeline import in_batches
 from auditor.resampling import Sampler
 from auditor.sentences import IgnoredText, Prose, split
 

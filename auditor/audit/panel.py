@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from auditor.audit.examination import Examination
 from auditor.documents import Document
-from auditor.examination import Examination
 from auditor.finding import Detection, Finding, Note, Passage, Verdict
 from auditor.keys import Key
 from auditor.schemes import Batch, Location, Score, scheme
