@@ -2,6 +2,8 @@
 
 import os
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 DEBUG_VARIABLE = "AUDITOR_DEBUG"  # set by --debug, so that worker processes inherit it
 
@@ -20,6 +22,15 @@ class DocumentError(AuditorError):
 
 class Abandoned(AuditorError):
     """Nobody waits for the result any more."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around the imports that an extra provides."""
+    try:
+        yield
+    except ImportError:
+        raise UsageError(f'{purpose} needs an extra: pip install ".[{extra}]" in a clone.') from None
 
 
 def describe_unforeseen(error: BaseException) -> str:

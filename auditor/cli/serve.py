@@ -9,7 +9,7 @@ import click
 
 from auditor.audit import Auditor
 from auditor.cli.options import FILE, auditor_options, keys_option
-from auditor.errors import UsageError
+from auditor.errors import needs_extra
 from auditor.evidence import Signer
 from auditor.keys import Key
 
@@ -43,10 +43,8 @@ def command(
     AUDITOR_TOKEN holds the tokens that get verdicts only, and AUDITOR_REVIEWER_TOKEN those that get p-values,
     passages and reports; separate several with commas. If neither is set, one of each is made and printed.
     """
-    try:
+    with needs_extra("server", "The service"):
         from auditor.service import access, app, gate, server, service
-    except ImportError:
-        raise UsageError('The service needs an extra: pip install ".[server]" in a clone.') from None
 
     given = [os.environ.get(name, "").replace(",", " ").split() for name in _VARIABLES]
     ordinary, reviewers = given if any(given) else ([access.new_token()], [access.new_token()])

@@ -18,7 +18,7 @@ from auditor.encoder.profiles import (
     Profile,
 )
 from auditor.encoder.protocol import EncoderId
-from auditor.errors import UsageError
+from auditor.errors import UsageError, needs_extra
 
 LEAST_COSINE = 0.9999
 PROBES = [
@@ -35,13 +35,9 @@ def export(name: str, revision: str | None = None) -> EncoderId:
     name = name.removesuffix(suffix)
     if profiles.full_name(name) == DEFAULT_ENCODER:
         raise UsageError(f"{DEFAULT_ENCODER} is built in, at one revision. Run `auditor model fetch`.")
-    try:
+    with needs_extra("export", "Exporting"):
         import onnxscript  # noqa: F401
         from sentence_transformers import SentenceTransformer
-    except ImportError as error:
-        raise UsageError(
-            "Exporting needs the extra `export`: pip install '.[export]' in the checkout."
-        ) from error
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

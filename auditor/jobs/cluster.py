@@ -17,14 +17,12 @@ from typing import Any
 from auditor.audit import Auditor, Examination
 from auditor.documents import Document, Ignored, Item, ReadOptions, read
 from auditor.documents.prompts import prompted
-from auditor.errors import AuditorError, UsageError
+from auditor.errors import AuditorError, UsageError, needs_extra
 from auditor.keys import Key
 
-try:
+with needs_extra("ray", "--ray"):
     import ray
     import ray.data
-except ImportError:
-    raise UsageError('--ray needs an extra: pip install ".[ray]" in a clone.') from None
 
 BATCH_CHARACTERS = 50_000  # two seconds of one core: little to redo when a worker dies
 _ITEM_CHARACTERS = 100  # so that empty records fill a batch too

@@ -4,14 +4,12 @@ import json
 from typing import Any, BinaryIO
 
 from auditor.audit import Examination
-from auditor.errors import UsageError
+from auditor.errors import needs_extra
 from auditor.outputs.protocol import Printer, Result
 
-try:
+with needs_extra("parquet", "Parquet"):
     import pyarrow as pa
     import pyarrow.parquet as pq
-except ImportError:
-    raise UsageError('Parquet needs an extra: pip install ".[parquet]" in a clone.') from None
 
 _TEXT, _COUNT, _REAL = pa.string(), pa.int64(), pa.float64()
 _PASSAGE = {"start": _COUNT, "end": _COUNT, "text": _TEXT, "page": _COUNT, "member": _TEXT, "key": _TEXT}

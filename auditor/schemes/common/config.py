@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from auditor.errors import UsageError
+from auditor.errors import UsageError, needs_extra
 from auditor.keys import Key
 from auditor.schemes.common.exchange import CONFIG_FILE, OUR_SETTINGS, SETTINGS_SUFFIX, describe, export_key
 
@@ -186,10 +186,8 @@ def exported_settings(file: Path) -> dict[str, Any]:
 
 
 def optional(module: str, purpose: str) -> Any:
-    try:
+    with needs_extra("tokens", purpose):
         return import_module(module)
-    except ImportError:
-        raise UsageError(f'{purpose} needs {module}: pip install ".[tokens]" in a clone.') from None
 
 
 def _fields_of(file: Path, content: bytes) -> dict[str, Any]:
