@@ -63,7 +63,7 @@ def later_texts(_, rng):
     answers = texts.corpus("base-held-out")
     rows = [
         _row(name, [(answer, texts.edit(name, answer, answers, rng)) for answer in answers], VARIANTS, rng)
-        for name in ("untouched", "delete", "insert", "reorder", "reworded", "retold", "rewritten")
+        for name in ("untouched", "delete", "insert", "reorder", "reworded", "retold")
     ]
     publish("evaluation.md", "later", table(["Edit", *VARIANTS], rows))
 

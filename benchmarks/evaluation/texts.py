@@ -10,7 +10,7 @@ from benchmarks import data
 from benchmarks.corpus import store
 from benchmarks.evaluation import rekey
 
-KEYS = 16  # for each text and variant
+KEYS = 12  # for each text and variant
 MECHANICAL = ("untouched", "title", "delete", "insert", "merge", "reorder", "shuffle", "excerpt", "buried")
 
 

@@ -68,20 +68,23 @@ class Alignments:
         shares = np.stack(_shares(table.sizes[:, None], model), -1)
         first = pick(self._first_row(rows, model).T, rng.random(len(keys)))
         at, (ended, halfway) = np.zeros(len(keys), np.intp), np.zeros((2, len(keys)), bool)
-        for row in range(rows):
+        for step in range(rows):
             pause, end, jump, where, skip, fate, value = rng.random((7, len(keys)))
             pauses = (at >= length) | (table.opens.take(at, mode="clip") & (pause < model.pause))
-            ended |= ~halfway & (row > first) & (end < np.where(pauses, 1 - model.resume, model.end))
+            ended |= ~halfway & (step > 0) & (end < np.where(pauses, 1 - model.resume, model.end))
+            ended |= first + step >= rows
             if ended.all():
                 break
-            moves = ~halfway & ~ended & (row >= first)
-            lands = moves & ((row == first) | pauses | (jump < model.jump))
+            moves, halfway = ~halfway & ~ended, halfway & ~ended
+            lands = moves & ((step == 0) | pauses | (jump < model.jump))
             at[lands] = (landing[:, lands] <= where[lands]).sum(0)
             at += moves * pick(skips, skip)
             # 0 is unexplained, 1 the whole unit, 2 its first half, 3 joined to the next, 4 its second half.
             move = pick(shares[at.clip(max=length - 1), draws], fate) * (moves & (at < length)) + 4 * halfway
             used, carries = np.choose(move, [0, emissions, FIRST_HALF, JOINED, SECOND_HALF]), move > 0
-            keys[carries, row] = pick(table.ratios[used[carries], at[carries]], value[carries])
+            keys[carries, first[carries] + step] = pick(
+                table.ratios[used[carries], at[carries]], value[carries]
+            )
             at, halfway = at + np.choose(move, [0, 1, 0, 2, 1]), move == 2
 
     def _rows(self, table: Table, rows: int) -> int:
