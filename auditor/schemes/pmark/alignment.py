@@ -19,6 +19,7 @@ from auditor.schemes.pmark.lanes import Lanes, Table, size_class
 MAX_SKIP = 3
 TOP_UNITS = 4
 EARLY_ROWS = 10
+BEFORE_APPENDIX = 0.9  # the chance of a pause there, in every edit model
 RESCALE_EVERY = 32  # rows; a row multiplies the mass by 2⁸ at most
 
 # `excerpt` may start at any row, at several times the cost. `rewrite` also merges and splits sentences.
@@ -65,12 +66,13 @@ class Alignments:
         length, rows, draws = len(table), self._rows(table, keys.shape[1]), np.arange(len(keys))
         emissions, skips = model.emission.astype(np.intp), model.skip[:, None] ** np.arange(MAX_SKIP + 1)
         landing = _landing(np.arange(length)[:, None], table.opens[:, None], model).cumsum(0)[:-1]
+        pausing = _pausing(table.opens[:, None], np.array([table.appendix]), model)
         shares = np.stack(_shares(table.sizes[:, None], model), -1)
         first = pick(self._first_row(rows, model).T, rng.random(len(keys)))
         at, (ended, halfway) = np.zeros(len(keys), np.intp), np.zeros((2, len(keys)), bool)
         for step in range(rows):
             pause, end, jump, where, skip, fate, value = rng.random((7, len(keys)))
-            pauses = (at >= length) | (table.opens.take(at, mode="clip") & (pause < model.pause))
+            pauses = (at >= length) | (pause < pausing[at.clip(max=length - 1), draws])
             ended |= ~halfway & (step > 0) & (end < np.where(pauses, 1 - model.resume, model.end))
             ended |= first + step >= rows
             if ended.all():
@@ -101,7 +103,8 @@ class Alignments:
         """[lane]: the log of the ratio, summed over every path."""
         # Skips of 0 to 3 are two independent choices, of one unit and of two. This makes them sum to 1.
         share, two = 1 / ((1 + model.skip) * (1 + model.skip**2)), model.skip**2
-        landing, pausing = _landing(lanes.positions, lanes.opens, model) * share, model.pause * lanes.opens
+        landing = _landing(lanes.positions, lanes.opens, model) * share
+        pausing = _pausing(lanes.opens, lanes.appendices, model)
         onward = (1 - pausing) * (1 - model.end) * (1 - model.jump) * share
         jumping, emissions = (1 - model.end) * model.jump, model.emission.astype(np.intp)
         _, whole, merged, split = _shares(lanes.sizes, model)
@@ -146,6 +149,12 @@ def _landing(positions: NDArray[Any], opens: Flags, model: Alignment) -> Floats:
     top, paragraph, anywhere = (p / p.sum(0) for p in (top, inside * (opens | (positions == 0)), inside))
     elsewhere = model.paragraph * paragraph + (1 - model.paragraph) * anywhere
     return np.asarray(model.top * top + (1 - model.top) * elsewhere)
+
+
+def _pausing(opens: Flags, appendices: NDArray[Any], model: Alignment) -> Floats:
+    """[unit, lane]: the chance of a pause before each unit."""
+    from_the_end = np.arange(len(opens), 0, -1)[:, None]
+    return np.where(from_the_end == appendices, BEFORE_APPENDIX, model.pause * opens)
 
 
 def _shares(sizes: Floats, model: Alignment) -> list[Floats]:

@@ -17,6 +17,7 @@ class Table:
     opens: Flags  # [unit]: whether it is the first of a paragraph
     sizes: Floats  # [unit]: the logarithm of its length, less the text's mean
     weight: float = 1  # beside the text's other tables
+    appendix: int = 0  # units at the end that are not running prose, such as references
 
     def __len__(self) -> int:
         return len(self.opens)
@@ -63,6 +64,7 @@ class Lanes:
         first = np.arange(len(tables))[:, None] * emissions * self._values
         self._columns = (first + keys.transpose(2, 0, 1)).repeat(models, axis=1).reshape(keys.shape[2], -1)
         self.lengths = self.spread(np.array([len(table) for table in tables])[:, None])
+        self.appendices = self.spread(np.array([table.appendix for table in tables])[:, None])
         self.positions = np.arange(-self.size, 0)[:, None] + self.lengths  # negative in the padding
 
     def spread(self, values: Floats) -> Floats:

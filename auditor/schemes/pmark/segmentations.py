@@ -76,6 +76,12 @@ class Segmentation:
         return np.insert(self.opens, np.flatnonzero(self.numbered) + 1, NO_BREAK)
 
     @cached_property
+    def appendix(self) -> int:
+        """How many steps follow the last unit of running prose."""
+        running = [unit for unit, sentence in enumerate(self.sentences) if not sentence.aside]
+        return int(self.steps[-1] - self.steps[running[-1]]) if running else 0
+
+    @cached_property
     def seed(self) -> int:
         """For the draws. It rests on the cleaned text alone, never on the key."""
         return int.from_bytes(hashlib.sha256("\n".join(self.texts).encode()).digest())

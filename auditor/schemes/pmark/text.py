@@ -93,7 +93,7 @@ class Embedded:
         units, sizes = self.units, np.log(self.units.words)
         sizes, weight = units.with_numbers(sizes - sizes.mean(), 0), RESAMPLED_WEIGHT if self.pools else 1
         ratios = units.with_numbers(self.ratios(pivots).mT, 1).mT
-        return [Table(each, units.step_opens > 0, sizes, weight) for each in ratios]
+        return [Table(each, units.step_opens > 0, sizes, weight, units.appendix) for each in ratios]
 
 
 @dataclass(frozen=True, eq=False)

@@ -157,7 +157,7 @@ def test_offline_a_cached_model_without_a_tokenizer_json_is_not_called_unknown(t
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(UsageError, match=r"has no tokenizer\.json\. Building one needs transformers"):
+    with pytest.raises(UsageError, match=r"has no tokenizer\.json\. Building one needs an extra"):
         imported("synthid", tokenizer="acme/old")
     with pytest.raises(UsageError, match="no model of that name"):
         imported("synthid", tokenizer="acme/unknown")
@@ -182,9 +182,9 @@ def test_what_needs_torch_or_transformers_names_the_extra(tmp_path, monkeypatch)
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.setitem(sys.modules, "transformers", None)
     (tmp_path / "centroids").write_bytes(b"PK")
-    with pytest.raises(UsageError, match=r"needs torch.*\[tokens\]"):
+    with pytest.raises(UsageError, match=r"needs an extra.*\[tokens\]"):
         scheme("k-semstamp").import_key(tmp_path / "centroids", {})
-    with pytest.raises(UsageError, match=r"needs transformers.*\[tokens\]"):
+    with pytest.raises(UsageError, match=r"needs an extra.*\[tokens\]"):
         imported("synthid", tokenizer=str(tmp_path))
 
 

@@ -35,7 +35,7 @@ MIXTURES = [
 def random_table(rng, units, values=4, sharpness=0.4, weight=1):
     chances = rng.dirichlet([sharpness] * values, (JOINED + 1, units))
     opens = np.arange(units) % 3 == rng.integers(3)
-    return Table(values * chances.clip(1e-300), opens, rng.normal(0, 0.5, units), weight)
+    return Table(values * chances.clip(1e-300), opens, rng.normal(0, 0.5, units), weight, units // 3)
 
 
 def all_keys(values, rows):

@@ -104,3 +104,12 @@ def test_a_lists_numbers_use_up_rows(tiny_auditor, tiny_key):
         tiny_auditor.scan_text(listed).p_value < tiny_auditor.scan_text(" ".join(every_second)).p_value / 100
     )
     assert tiny_auditor.scan_text(listed).verdict is Verdict.DETECTED
+
+
+def test_references_after_a_marked_text_cost_it_little(tiny_auditor, tiny_key):
+    essay = " ".join(tiny.marked(tiny_key, 12))
+    references = "\n\n".join(
+        f"Office for Rivers. ({year}). Annual Report {year}." for year in range(2001, 2005)
+    )
+    with_them = tiny_auditor.scan_text(f"{essay}\n\nReferences\n\n{references}")
+    assert with_them.p_value < 8 * tiny_auditor.scan_text(essay).p_value
