@@ -83,7 +83,7 @@ def test_a_picture_is_read_however_it_lies_and_the_finding_says_so(format, angle
 
 @pytest.mark.full
 def test_a_scrolling_screenshot_gives_each_line_once():
-    item = document("a", saved(typeset(PROSE, 5200, 380), "PNG"))
+    item = document("a", saved(typeset(PROSE, 5200, 390), "PNG"))
     assert item.text.split() == PROSE.split()
 
 

@@ -59,14 +59,20 @@ def _weight(lines: list[Line]) -> float:
 
 def _boxes(picture: Any) -> Iterator[tuple[Any, str, float]]:
     """Each line's corners, clockwise from its top left, with its text and confidence."""
+    kept: list[Any] = []
     for top in range(0, max(picture.height - _OVERLAP, 1), _STRIP - _OVERLAP):
         worker.ask()  # each strip has `parser_seconds` to itself
         bottom = min(top + _STRIP, picture.height)
         found = _engine()(picture.crop((0, top, picture.width, bottom)))
-        first, last = top and top + _OVERLAP / 2, bottom - (bottom < picture.height) * _OVERLAP / 2
+        # Both strips take the middle of their overlap, since each places a line a little differently.
+        first, last = top and top + _OVERLAP / 3, bottom - (bottom < picture.height) * _OVERLAP / 3
+        above, kept = kept, []
         for index, text in enumerate(getattr(found, "txts", None) or ()):
             corners = found.boxes[index] + (0, top)
-            if first <= corners[:, 1].mean() < last:
+            middle = corners.mean(0)
+            known = any(((box.min(0) < middle) & (middle < box.max(0))).all() for box in above)
+            if first <= middle[1] < last and not known:
+                kept.append(corners)
                 yield corners, text.strip(), float(found.scores[index])
 
 
