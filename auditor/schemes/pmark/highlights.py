@@ -35,13 +35,14 @@ def locate(prose: Prose, text: Text, pivots: Vectors, rows: Rows) -> Location:
     found = carriers(text, pivots, rows)
     units, cosines = found.segmentation.units, found.segmentation.vectors @ pivots
     starts = np.array([sentence.start for sentence in prose.sentences])
+    middles = np.sort([(each.start + each.end) // 2 for each in (*prose.sentences, *prose.left_out)])
     spans: list[tuple[int, int]] = []
     bits, workings = np.zeros(len(starts)), []
     for unit in sorted(np.flatnonzero(found.highlighted), key=lambda unit: units.sentences[unit].start):
         start, end = units.sentences[unit].start, units.sentences[unit].end
         place = max(int(starts.searchsorted((start + end) // 2, "right")) - 1, 0)
         bits[place] += found.bits[unit]
-        if spans and not any(map(str.isalpha, prose.document.text[spans[-1][1] : start])):
+        if spans and middles.searchsorted(spans[-1][1]) >= middles.searchsorted(start):  # no sentence between
             start = spans.pop()[0]
         spans.append((start, end))
         workings.append(

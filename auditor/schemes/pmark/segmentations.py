@@ -16,6 +16,7 @@ from auditor.sentences import Prose, Sentence
 NO_BREAK, PARAGRAPH, DOCUMENT = range(3)  # what a unit opens
 FEWEST_WORDS = 4  # of a half
 MOST_JOINED_WORDS = 45
+WORTH_POOLING = 0.15  # the share of its units in which a segmentation must differ from the first
 
 _SEMICOLON = re.compile(r"; (?=\S+ \S+ \S)")
 _CLAUSE_END = re.compile(
@@ -107,11 +108,13 @@ def segmentations(prose: Prose) -> list[Segmentation]:
     """The first is the splitter's own, with headings, notes and the like moved behind the running text."""
     order = sorted(prose.sentences, key=lambda sentence: sentence.aside)
     main = Segmentation.of(order, prose)
-    found = [Segmentation.of(each, prose) for each in prose.alternatives if each] or [main]
-    found = [replace(each, pooled=True) for each in found]
-    if prose.alternatives or main.numbered.any():
-        # A generator that continues raw text has no list numbers, and then the writer added them.
-        found.insert(0, replace(main, numbered=np.zeros(len(main), bool)))
+    # A generator that continues raw text has no list numbers, and then the writer added them.
+    found = [replace(main, numbered=np.zeros(len(main), bool), pooled=True)]
+    others = [Segmentation.of(each, prose) for each in prose.alternatives if each]
+    for each in others or [main] * bool(main.numbered.any()):
+        known = set(main.texts)
+        new = each.numbered | [text not in known for text in each.texts]
+        found.append(replace(each, pooled=bool(new.mean() > WORTH_POOLING)))
     return [*found, found[0].into_clauses()] if any(map(_SEMICOLON.search, main.texts)) else found
 
 

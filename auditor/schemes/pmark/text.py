@@ -19,7 +19,7 @@ from auditor.schemes.pmark.segmentations import DOCUMENT, PARAGRAPH, Segmentatio
 Encode = Callable[[Sequence[str]], Vectors]
 
 RESAMPLED_WEIGHT = 3  # the segmentations without candidates stay, for a wrong model or a disturbed context
-MOST_UNITS_WITH_PARTS = 120
+MOST_UNITS_WITH_PARTS = 60
 # The pivots test's share of alpha. A short text of one or two paragraphs is most likely one response.
 SHARE_IN_A_GROUP, SHARE_IN_PARAGRAPHS, SHARE_IN_LONG_TEXT = 0.7, 0.25, 0.1
 LONG_TEXT = 16  # units

@@ -113,3 +113,8 @@ def test_references_after_a_marked_text_cost_it_little(tiny_auditor, tiny_key):
     )
     with_them = tiny_auditor.scan_text(f"{essay}\n\nReferences\n\n{references}")
     assert with_them.p_value < 8 * tiny_auditor.scan_text(essay).p_value
+
+
+def test_citations_do_not_hide_pasted_openings(tiny_auditor, tiny_key):
+    cited = "\n\n".join(posts(tiny_key, 6)).replace(".", " (Office for Rivers, 2019).")
+    assert tiny_auditor.scan_text(cited).p_value < 1e-6

@@ -52,7 +52,7 @@ def test_every_model_is_a_distribution_over_rows_or_nan(channels, sizes, width, 
         ("offline-best", 0, 0, 2.2),
         ("offline-cascade", 0, 0, 2.2),
         ("online", 0, 1, 1.8),
-        ("online", 1.6, 4, 0.15),
+        ("online", 0.5, 3, 0.9),
     ],
 )
 def test_each_model_predicts_the_rows_of_its_own_kind_of_text_best(variant, noise, model, least_bits):
