@@ -12,12 +12,12 @@ from benchmarks.corpus import generate, store
 from benchmarks.corpus.sampler import Model
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-ESSAY = "Write a short essay in plain language, without a title, on {}."
+ESSAY = "Write an essay in plain language, without a title, on {}."
 POST = "In a few sentences, as a customer, praise {}."
 # Name: prompt, variant, sentences.
 ANSWERS = {
-    "printing": (ESSAY.format("how the printing press changed Europe"), "offline-best", 16),
-    "wetlands": (ESSAY.format("why coastal wetlands matter"), "online", 20),
+    "printing": (ESSAY.format("how the printing press changed Europe"), "offline-best", 22),
+    "wetlands": (ESSAY.format("why coastal wetlands matter"), "online", 19),
     "railways": (ESSAY.format("how railways changed small towns"), "offline-cascade", 14),
     "stations": (ESSAY.format("the railway station as a meeting place"), "unmarked", 10),
     "sleep": (ESSAY.format("what sleep does for memory"), "unmarked", 14),

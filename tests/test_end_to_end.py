@@ -43,10 +43,12 @@ def test_the_examples_get_their_verdicts_and_a_warning_of_the_public_key(finding
     assert all("public_key" in [note["code"] for note in finding["notes"]] for finding in findings.values())
 
 
-def test_only_the_marked_paragraph_of_a_mixed_text_is_highlighted(findings):
+def test_only_the_marked_paragraphs_of_a_mixed_text_are_highlighted(findings):
     text = (EXAMPLES / "texts" / "mixed.txt").read_text(encoding="utf-8")
     (passage,) = findings["mixed.txt"]["passages"]
-    assert passage["text"] == text[passage["start"] : passage["end"]] == text.split("\n\n")[1]
+    assert passage["text"] == text[passage["start"] : passage["end"]]
+    assert passage["text"].startswith(text.split("\n\n")[1])
+    assert "station" not in passage["text"]  # the subject of the unmarked paragraphs
 
 
 def test_a_text_alone_and_exact_gets_the_p_value_that_it_gets_in_a_screened_batch(findings):
@@ -54,6 +56,16 @@ def test_a_text_alone_and_exact_gets_the_p_value_that_it_gets_in_a_screened_batc
     status, found = scan([sys.executable, "-m", "auditor"], "-", "--exact", "--workers", "1", input=text)
     assert status == 0
     assert found["-"]["p_value"] == pytest.approx(findings["edited.txt"]["p_value"], rel=0.01, abs=0)
+
+
+def test_the_account_that_posts_marked_text_is_detected():
+    _, found = scan([sys.executable, "-m", "auditor"], EXAMPLES / "posts.jsonl", "--group-by", "account")
+    assert [each["verdict"] for each in found.values()] == ["not_detected", "detected"]
+
+
+def test_a_real_p_value_stays_what_this_release_gives(findings):
+    """Stored evidence is recomputed, so a change here needs a new minor version."""
+    assert findings["mixed.txt"]["p_value"] == pytest.approx(4.4e-6, rel=0.3, abs=0)
 
 
 def test_every_link_in_the_manual_leads_somewhere():
