@@ -110,5 +110,5 @@ def test_the_command_runs_the_real_encoder_from_parquet_to_parquet(address, tmp_
     )
     assert (run.returncode, run.stdout) == (3, ""), run.stderr
     pairs = zip(pq.read_table(out).to_pylist(), Auditor([key]).scan(source), strict=True)
-    assert all(same(got, finding.to_dict()) for got, finding in pairs)
+    assert all(same(got | {"fields": json.loads(got["fields"])}, each.to_dict()) for got, each in pairs)
     assert run.stderr.splitlines()[-1] == "5 not_detected, 3 insufficient_text, 1 error."
