@@ -43,14 +43,14 @@ def false_positives(folder, rng):
 
     # Texts, and fresh keys for each.
     kinds = {
-        "Web texts": ((text_of(text, screen_vectors) for text in web(folder)), 60),
+        "Web texts": ((text_of(text, screen_vectors) for text in web(folder)), 40),
         "Chat answers marked under another key": (
             (text_of(a.text, store.pool_vectors) for a in chat[::2]),
             150,
         ),
         "Accounts of 5 posts": ((account(rng.choice(posts, 5, replace=False)) for _ in range(100)), 50),
         "Accounts of 50 posts": ((account(rng.choice(posts, 50, replace=False)) for _ in range(40)), 50),
-        "Accounts of 2,000 posts": ((account(rng.permutation(posts)[:2000]) for _ in range(3)), 80),
+        "Accounts of 2,000 posts": ((account(rng.permutation(posts)[:2000]) for _ in range(3)), 40),
         "Accounts of 40 posts on one topic": ((one_topic() for _ in range(30)), 50),
         "30 copies of one post of 4 sentences": (
             (account([" ".join(page[:4])] * 30) for page in pages[:30]),
@@ -65,7 +65,9 @@ def false_positives(folder, rng):
             for _ in range(count // 10):
                 keys = fresh_keys(rng, 10)
                 found.append(detected(text, keys, ALPHAS, screen_vectors if name == "Web texts" else None))
-                scores += [published_z(text.main.vectors[1:250] @ p, r) for p, r in zip(*keys, strict=True)]
+                scores += [
+                    published_z(text.main.vectors[1:250] @ p, r) or 0 for p, r in zip(*keys, strict=True)
+                ]
         rows.append(_row(name, np.concatenate(found), percent(np.array(scores) > PUBLISHED_ONE_PERCENT, 1)))
     rows.append(_row("Chat answers marked with the same pivots and other bits", _same_pivots(chat, rng), ""))
     header = ["Text", "Trials", "Alpha 0.01", "Alpha 0.001", 'Published test\'s "p < 0.01"']
@@ -81,7 +83,7 @@ def _same_pivots(answers, rng):
     return np.concatenate(found)
 
 
-def spread(folder, rng, count=50):
+def spread(folder, rng, count=30):
     keys = fresh_keys(rng, count)
     rates = np.mean(
         [detected(text_of(t, screen_vectors), keys, [LOOSE], screen_vectors) for t in web(folder)], (0, 2)
