@@ -5,8 +5,8 @@ import numpy as np
 from auditor.resampling.candidates import QUICK_STOPS, candidates
 from auditor.resampling.connection import Connection
 from auditor.resampling.server import Server
-from auditor.schemes.pmark.resampled import median
 from auditor.schemes.pmark.payload import Payload
+from auditor.schemes.pmark.resampled import median
 
 VARIANTS = ("online", "offline-best", "offline-cascade")
 

@@ -63,7 +63,7 @@ def test_a_folder_without_a_model_gets_a_clear_error(new_machine, tmp_path):
 
 def test_export_without_its_extra_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxscript", None)
-    with pytest.raises(UsageError, match="needs an extra.*\\[export\\]"):
+    with pytest.raises(UsageError, match=r"needs an extra.*\[export\]"):
         export(SMALL)
 
 
