@@ -9,7 +9,7 @@ from auditor.sentences import split, split_text
 from benchmarks.corpus import store
 from benchmarks.data import parser, records
 from benchmarks.disguises import DISGUISES, HOSTILE_UNITS
-from benchmarks.tables import publish, table
+from benchmarks.tables import table
 
 
 def share(pairs):
@@ -78,7 +78,7 @@ def cost(human):
 def main():
     data = parser(__doc__).parse_args().data
     human, marked = records(data, "human"), records(data, "marked")
-    publish("sentences.md", "splitter", f"{agreement(human, marked)}\n\n{cost(human)}")
+    print(f"{agreement(human, marked)}\n\n{cost(human)}")
 
 
 if __name__ == "__main__":

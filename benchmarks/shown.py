@@ -15,7 +15,7 @@ from pathlib import Path
 from auditor.documents import Document, read
 from auditor.sentences import split
 from benchmarks.office import browser_page, convert
-from benchmarks.tables import publish, table
+from benchmarks.tables import table
 
 DISCLOSURES = {"unread", "hidden_text", "pages_without_text"}
 PROGRAMS = {".pdf": "pdftotext", ".html": "Chromium"} | dict.fromkeys(
@@ -90,7 +90,7 @@ def main():
         ]
         for suffix, own in sorted(counts.items())
     ]
-    publish("sentences.md", "shown", table(["Files", *OUTCOMES, "Words tested"], rows))
+    print(table(["Files", *OUTCOMES, "Words tested"], rows))
 
 
 if __name__ == "__main__":
