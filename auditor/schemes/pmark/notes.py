@@ -50,8 +50,8 @@ def _miss_rate(prose: Prose, alpha: float) -> Note:
         key=lambda row: (max(row[0] / alpha, alpha / row[0]), row[1] > sentences, abs(row[1] - sentences)),
     )
     message = (
-        f"In trials on a small chat model's unedited {kind} of {length} sentences, at a threshold of "
-        f"{threshold:g}, the test without an LLM missed {_share(offline)} of those marked offline and "
+        f"In trials on a small chat model's unedited {kind} ({length} sentences in all), at a threshold "
+        f"of {threshold:g}, the test without an LLM missed {_share(offline)} of those marked offline and "
         f"{_share(online)} of those marked online. Edited or partly marked text is missed more often."
     )
     return Note("miss_rate", message)
