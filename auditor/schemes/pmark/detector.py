@@ -13,7 +13,7 @@ from auditor.resampling import Pools, resampled_sentences
 from auditor.schemes.batch import Batch
 from auditor.schemes.length import too_few_sentences, trials_needed
 from auditor.schemes.pmark import cascade, highlights, marking, notes, randomness, resampled
-from auditor.schemes.pmark.arrays import Floats, Vectors, slices
+from auditor.schemes.pmark.arrays import Floats, slices
 from auditor.schemes.pmark.emissions import EXACT_ERROR, SCREEN_ERROR
 from auditor.schemes.pmark.payload import Payload
 from auditor.schemes.pmark.published import published_z
@@ -42,7 +42,7 @@ class PMarkDetector:
         outcomes = cascade.run(
             first,
             lambda some: self._texts([proses[i] for i in some], batch),
-            self._encoder(batch),
+            partial(batch.encode, self._key.encoder),
             key,
             alpha,
         )
@@ -72,9 +72,6 @@ class PMarkDetector:
             ]
 
         return np.array([p_values(text) for text in texts])
-
-    def _encoder(self, batch: Batch) -> "partial[Vectors]":
-        return partial(batch.encode, self._key.encoder)
 
     def _may_pool(self, texts: Sequence[Text], batch: Batch) -> bool:
         if self._random_pivots is None and any(text.pooled_share for text in texts):

@@ -111,8 +111,8 @@ def segmentations(prose: Prose) -> list[Segmentation]:
     # A generator that continues raw text has no list numbers, and then the writer added them.
     found = [replace(main, numbered=np.zeros(len(main), bool), pooled=True)]
     others = [Segmentation.of(each, prose) for each in prose.alternatives if each]
+    known = set(main.texts)
     for each in others or [main] * bool(main.numbered.any()):
-        known = set(main.texts)
         new = each.numbered | [text not in known for text in each.texts]
         found.append(replace(each, pooled=bool(new.mean() > WORTH_POOLING)))
     return [*found, found[0].into_clauses()] if any(map(_SEMICOLON.search, main.texts)) else found
