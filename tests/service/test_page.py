@@ -200,10 +200,9 @@ def test_a_dropped_folder_is_read_to_its_last_file(page, driver, works, tmp_path
         driver.execute_script(FOLDER, {f"class/{name}": text for name, text in files.items()})
     else:
         data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
-        for step in ("dragEnter", "dragOver", "drop"):
-            driver.execute_cdp_cmd(
-                "Input.dispatchDragEvent", {"type": step, "x": 400, "y": 300, "data": data}
-            )
+        # It is let go just as it reaches another element, so that none has had a dragover.
+        for step, y in (("dragEnter", 300), ("dragOver", 300), ("drop", 20)):
+            driver.execute_cdp_cmd("Input.dispatchDragEvent", {"type": step, "x": 400, "y": y, "data": data})
     assert "Díaz" in page.shows("119.txt")
     assert len(driver.find_elements("css selector", "#documents tbody tr")) == len(files)
 

@@ -35,7 +35,7 @@ element("app-view").onclick = element("app-view").onauxclick = (event) => {
 
 const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 const veil = (shown) => document.body.classList.toggle("app-dragging", shown);
-document.ondragover = (event) => {
+document.ondragenter = document.ondragover = (event) => {
   if (!hasFiles(event)) return;
   event.preventDefault();
   veil(current !== verifying);
