@@ -21,6 +21,7 @@ _STYLES: tuple[tuple[re.Pattern[str], Kind], ...] = (
     (re.compile(r"bibliography"), "references"),
 )
 _RAISED = str.maketrans("0123456789ivx-–", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁱᵛˣ⁻⁻")
+_NUMBERED = re.compile(r"\[?(\d{1,3})(\.)?\]?(?: (?![a-z])|\Z|(?=[A-Z][a-z]))")
 _GAPS = ("", " ", "\n", "\n\n")
 
 
@@ -41,6 +42,13 @@ class Blocks:
         self.notes: list[Note] = []
         self._start: int | None = None
         self._gap = 0
+        self._called: set[str] = set()  # the notes that raised marks have referred to
+        self._opening = ""  # of the open block
+        self._numbered: list[Region] = []  # the last numbered list after those marks
+
+    @property
+    def is_open(self) -> bool:
+        return self._start is not None
 
     def add(
         self, text: str, *, hidden: bool | None = False, raised: bool = False, bold: bool = False
@@ -51,9 +59,7 @@ class Blocks:
             self.conceal(words)
             text, words = " ", ""  # white letters are typed in place of spaces to defeat checkers
         elif raised and NOTE_MARK.fullmatch(words):
-            # After punctuation it refers to a note. After a word it may as well be an exponent.
-            follows_word = self._start is not None and self._pieces[-1][-1].isalnum()
-            words = words.translate(_RAISED) if follows_word else ""
+            words = self._note_mark(words)
         self._gap = max(self._gap, text[:1].isspace())
         if words:
             before, start = self.length, self._write(words)
@@ -63,6 +69,18 @@ class Blocks:
                 continued = self._bold and self._bold[-1].end == before
                 self._bold.append(Region(self._bold.pop().start if continued else start, self.length, "bold"))
         self._gap = max(self._gap, text[-1:].isspace())
+
+    def _note_mark(self, mark: str) -> str:
+        """After punctuation it refers to a note. After a word it may as well be an exponent."""
+        if self._start is None:
+            self._opening = f"{mark} "
+            return ""
+        self.call(mark)
+        return mark.translate(_RAISED) if self._pieces[-1][-1].isalnum() else ""
+
+    def call(self, mark: str) -> None:
+        self._called.update(re.findall(r"\d+", mark))
+        self._numbered = []
 
     def conceal(self, text: str) -> None:
         """Hidden text that takes up no room."""
@@ -82,10 +100,16 @@ class Blocks:
 
     def end(self, kind: Kind = None, *, indented: bool = False) -> None:
         if self._start is not None:
+            number = _NUMBERED.match(self._opening)
+            if number and number[2] and not kind:
+                self._numbered = self._numbered if number[1] != "1" else []
+                self._numbered.append(Region(self._start, self.length, "note"))
+            elif number and number[1] in self._called:
+                kind, self._numbered = kind or "note", []
             self._regions += [Region(self._start, self.length, kind)] if kind else self._bold
             if indented and not kind:
                 self._indented.append(Region(self._start, self.length, "quotation"))
-        self._start, self._bold, self._gap = None, [], 3
+        self._start, self._bold, self._gap, self._opening = None, [], 3, ""
 
     def append(self, content: Content, kind: Kind = None) -> None:
         self.end()
@@ -104,6 +128,8 @@ class Blocks:
         self.end()
         # Indentation marks a quotation unless most of the text is indented.
         regions = self._regions + self._indented * (2 * _size(self._indented) < self.length)
+        if self._called == {str(number + 1) for number in range(len(self._numbered))}:  # a list of notes
+            regions += self._numbered
         notes = [*hidden_note(self.hidden), *self.notes]
         if doubtful := _size([region for region in regions if region.kind == "hidden"]):
             message = (
@@ -119,7 +145,7 @@ class Blocks:
     def _write(self, words: str) -> int:
         gap = _GAPS[self._gap] if self.length else ""
         if self._start is None:
-            self._start = self.length + len(gap)
+            self._start, self._opening = self.length + len(gap), self._opening or self.label + words
         self._page_starts += [self.length + len(gap)] * self._new_pages
         self._pieces.append(gap + self.label + words)
         self.length += len(self._pieces[-1])

@@ -214,3 +214,11 @@ def test_a_tables_cells_do_not_run_into_one_another():
 def test_wide_letter_spacing_parts_no_words():
     spaced = (f"[{' -140 '.join(f'({letter})' for letter in line)}] TJ 0 -14 Td" for line in LINES)
     assert sentences(document("a.pdf", pdf(f"BT /F 11 Tf 72 720 Td {' '.join(spaced)} ET"))) == SENTENCES
+
+
+@pytest.mark.parametrize("number", ["1", "1."])
+def test_a_note_in_the_usual_type_is_known_by_the_mark_that_refers_to_it(number):
+    marked = f"BT /F 11 Tf 72 700 Td ({SENTENCES[0]}) Tj /F 7 Tf 4 Ts (1) Tj 0 Ts ET "
+    item = document("a.pdf", pdf(marked + drawn([SENTENCES[1], f"{number} {SENTENCES[2]}"], y=686)))
+    assert running_prose(item) == SENTENCES[:2]
+    assert sentences(item)[2].endswith(SENTENCES[2])

@@ -8,6 +8,7 @@ from tests.documents.support import (
     docx,
     notes,
     refusal,
+    running_prose,
     sentences,
     zipped,
 )
@@ -193,3 +194,34 @@ def test_drop_caps_and_breaks_cut_no_sentence():
     cap = paragraph("T", '<framePr dropCap="drop"/>')
     body = '<p><r><t>he road to</t><br type="page"/><t>Rome is long</t><br/><t>and steep.</t></r></p>'
     assert sentences(document("a.docx", docx(cap + body))) == ["The road to Rome is long and steep."]
+
+
+SOURCE = "Okafor wrote on this at length in her history of the town."
+
+
+@pytest.mark.parametrize(
+    ("mark", "note"),
+    [
+        ("<sup>1</sup>", "<p>1 {}</p>"),
+        ("<sup>[1]</sup>", "<p>[1] {}</p>"),
+        ("<sup>1</sup>", "<p><sup>1</sup>{}</p>"),
+        ('<span style="vertical-align:super">1</span>', "<hr><ol><li>{}</ol>"),
+        ("", '<section role="doc-endnotes"><ol><li>{}</ol></section>'),
+        ("", "<p class=MsoFootnoteText>{}</p>"),
+    ],
+)
+def test_a_page_s_footnotes_are_tested_apart_from_its_prose(mark, note):
+    item = document("a.html", f"<p>{FIRST}{mark}</p><ol><li>{SECOND}</ol>{note.format(SOURCE)}")
+    assert running_prose(item) == [FIRST, SECOND]
+    assert sentences(item)[2].endswith(SOURCE)
+
+
+def test_a_list_after_a_note_s_mark_is_prose_unless_its_numbers_are_the_marks():
+    item = document("a.html", f"<p>{FIRST}<sup>1</sup></p><ol><li>{SECOND}<li>{SOURCE}</ol>")
+    assert running_prose(item) == [FIRST, SECOND, SOURCE]
+
+
+def test_a_floated_caption_interrupts_no_sentence_and_a_drop_cap_stays():
+    cap, caption = (f'<span style="float:left">{each}</span>' for each in (FIRST[0], SOURCE))
+    item = document("a.html", f"<p>{cap}{FIRST[1:14]}{caption}{FIRST[14:]}</p>")
+    assert sentences(item) == [FIRST, SOURCE]

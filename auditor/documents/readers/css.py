@@ -20,7 +20,7 @@ _POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12, "%": 0.12}
 _ALIASES = {"background-color": "background", "background-image": "background", "bgcolor": "background"}
 _ALIASES |= {"font": "font-size", "text-indent": "left", "top": "left", "clip-path": "clip"}
 _PROPERTIES = {"display", "opacity", "visibility", "color", "font-weight", "white-space", "width", "overflow"}
-_PROPERTIES |= {*_ALIASES.values()}
+_PROPERTIES |= {"float", "vertical-align", *_ALIASES.values()}
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?,?){4}\)|inset\(50%\)")  # text for screen readers
 
 
@@ -34,7 +34,9 @@ class Look(NamedTuple):
     white: bool | None = False
     bold: bool | None = False
     keeps_lines: bool | None = False
+    raised: bool | None = False
     inline: bool | None = None  # not inherited; None leaves it to the tag
+    floats: bool | None = False  # not inherited
 
     @property
     def hidden(self) -> bool | None:
@@ -71,7 +73,7 @@ class Styles:
         ]
         declared += [("display", "none")] * ("hidden" in attributes)
         if not declared:
-            return outer._replace(inline=None)
+            return outer._replace(inline=None, floats=False)
 
         def agreed(name: str, holds: Callable[[str], bool], inherited: bool | None = False) -> bool | None:
             answers = {holds(value) for each, value in declared if each == name and value != "inherit"}
@@ -91,7 +93,9 @@ class Styles:
             agreed("color", _is_blank, outer.white),
             agreed("font-weight", lambda value: value in ("bold", "600", "700", "800", "900"), outer.bold),
             agreed("white-space", lambda value: value.startswith(("pre", "break")), outer.keeps_lines),
+            outer.raised or agreed("vertical-align", lambda value: value == "super"),
             agreed("display", lambda value: value.startswith(("inline", "contents")), None),
+            agreed("float", lambda value: value != "none"),
         )
 
 

@@ -17,6 +17,11 @@ from auditor.documents.readers.css import Look, Styles
 _KINDS: dict[str, Kind] = {f"h{level}": "heading" for level in range(1, 7)}
 _KINDS |= {"figcaption": "note", "nav": "note", "table": "table", "pre": "code", "blockquote": "quotation"}
 _UNSHOWN = {"del", "head", "iframe", "script", "style", "template", "title"}
+_LOOKS = {"b": {"bold": True}, "strong": {"bold": True}, "sup": {"raised": True}}
+# As ARIA, EPUB, Markdown's converters, word processors and MediaWiki name notes and captions.
+_NOTE = re.compile(
+    r"(?<!\S)(?:doc-|mso|sd|wp-|wp-block-|thumb)?(?:(?:foot|end)note|caption|references)", re.IGNORECASE
+)
 # XHTML may write these as <title/>, which HTML takes for an opening that swallows the page.
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
 
@@ -25,7 +30,6 @@ class _Context(NamedTuple):
     blocks: Blocks
     look: Look
     kind: Kind = None
-    raised: bool = False
     numbers: Iterator[int] | None = None  # of the list that it lies in
 
 
@@ -35,7 +39,7 @@ def read(data: bytes, limits: Limits) -> Content:
 
 def content_of(markup: str) -> Content:
     page = LexborHTMLParser(_SELF_CLOSED.sub("", markup))
-    styles, body, apart = Styles(page), Blocks(), Blocks()
+    styles, body, apart = Styles(page), Blocks(), list[Blocks]()
     # A stack, since pages nest deeper than Python recurses. A tag's name stands for the end of its block.
     stack: list[tuple[LexborNode | str, _Context]] = [(page.root or "", _Context(body, styles.root))]
     while stack:
@@ -52,7 +56,7 @@ def content_of(markup: str) -> Content:
                 stack.append((node.tag or "", inner))
             stack += ((child, inner) for child in reversed(list(node.iter(include_text=True))))
     body.links += (link.attributes["href"] or "" for link in page.css("a[href]"))
-    return body.content(apart)
+    return body.content(*apart)
 
 
 def _add(text: str, context: _Context) -> None:
@@ -60,10 +64,10 @@ def _add(text: str, context: _Context) -> None:
     for number, line in enumerate(text.split("\n") if look.keeps_lines or context.kind == "code" else [text]):
         if number:
             context.blocks.line_break()
-        context.blocks.add(line, hidden=look.hidden, raised=context.raised, bold=bool(look.bold))
+        context.blocks.add(line, hidden=look.hidden, raised=bool(look.raised), bold=bool(look.bold))
 
 
-def _enter(node: LexborNode, outer: _Context, styles: Styles, apart: Blocks) -> _Context | None:
+def _enter(node: LexborNode, outer: _Context, styles: Styles, apart: list[Blocks]) -> _Context | None:
     """None where the element's children are not to be read."""
     tag, attributes, blocks = node.tag or "", node.attributes, outer.blocks
     if tag == "template" and attributes.keys() & {"shadowrootmode", "shadowroot"}:
@@ -75,13 +79,18 @@ def _enter(node: LexborNode, outer: _Context, styles: Styles, apart: Blocks) -> 
         blocks.skip("deletions", node.text())
     if tag in _UNSHOWN:
         return None
-    look = styles.look(node, outer.look._replace(bold=True) if tag in ("b", "strong") else outer.look)
+    look = styles.look(node, outer.look._replace(**_LOOKS.get(tag, {})))
     if look.absent and not styles.scripted:
         blocks.conceal(node.text())
         return None
-    inner = _Context(blocks, look, _KINDS.get(tag, outer.kind), outer.raised or tag == "sup", outer.numbers)
+    is_note = any(_NOTE.search(attributes.get(name) or "") for name in ("role", "class", "id", "epub:type"))
+    inner = _Context(blocks, look, "note" if is_note else _KINDS.get(tag, outer.kind), outer.numbers)
     if look.absent:  # until a script shows it
-        return inner._replace(blocks=apart, look=look._replace(absent=None), kind="note")
+        apart.append(Blocks())
+        return inner._replace(blocks=apart[-1], look=look._replace(absent=None), kind="note")
+    if look.floats and tag != "li" and len(node.text().strip()) > 3:  # else it is a drop cap
+        apart.append(Blocks())
+        inner = inner._replace(blocks=apart[-1], kind="note" if blocks.is_open else inner.kind)
     if tag in ("ol", "ul"):
         start = (attributes.get("start") or "")[:9]
         return inner._replace(numbers=count(int(start) if start.isdecimal() else 1) if tag == "ol" else None)

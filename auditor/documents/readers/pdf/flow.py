@@ -9,7 +9,7 @@ from auditor.documents.content import Content
 from auditor.documents.hyphens import Hyphenation
 from auditor.documents.lines import MARKER, is_closed
 from auditor.documents.readers.pdf.layout import Line, lines_of, top_down
-from auditor.documents.readers.pdf.margins import set_footnotes_aside, set_heads_aside
+from auditor.documents.readers.pdf.margins import NOTE_NUMBER, set_footnotes_aside, set_heads_aside
 from auditor.documents.readers.pdf.words import Page
 from auditor.finding import Note, counted
 
@@ -75,6 +75,8 @@ def _write(blocks: Blocks, line: Line, text: str) -> None:
         if word.bold:
             blocks.add(text[done:start])
             blocks.add(text[start : (done := start + word.bold)], bold=True)
+        if word.mark:
+            blocks.call(word.mark)
         start += len(word.text) + 1
     blocks.add(text[done:])
 
@@ -154,6 +156,8 @@ def _breaks(lines: list[Line], index: int, usual_width: float) -> bool:
     closed, marker = is_closed(above.text), MARKER.match(line.text)
     in_table = line.cell or (above.cell and abs(line.left - above.left) > 1)
     if (marker and (closed or marker.lastgroup == "bullet")) or in_table or _LEADERS.search(above.text[-30:]):
+        return True
+    if NOTE_NUMBER.match(line.text) and (closed or "://" in above.words[-1].text):
         return True
     if line.text[0].islower() and not closed:
         return abs(above.size - line.size) > 0.25 * line.size

@@ -140,9 +140,9 @@ def _tidied(row: list[Word]) -> list[Word]:
         raised = word.size < 0.85 * before.size and word.baseline > before.baseline + 0.15 * before.size
         spaced = word.place == before.place + len(before.text) + 1 and word.text[0] not in ".,;:?!)"
         if raised and NOTE_MARK.fullmatch(word.text):
-            kept[-1] = kept[-1]._replace(right=word.right)
+            kept[-1] = kept[-1]._replace(right=word.right, mark=word.text)
         elif abs(word.left - before.right) < (0.17 if letter_spaced else 0 if spaced else 0.08) * before.size:
-            kept[-1] = kept[-1]._replace(text=kept[-1].text + word.text, right=word.right)
+            kept[-1] = kept[-1]._replace(text=kept[-1].text + word.text, right=word.right, mark=word.mark)
         else:
             kept.append(word)
     return kept

@@ -12,7 +12,7 @@ from auditor.documents.readers.pdf.words import Page
 _NUMBER = re.compile(r"\d+|\b[ivxlc]+\b")
 _PAGE_NUMBER = re.compile(r"\W*(?:page|p\.|seite)?\W*#(?: ?(?:of|/|von) ?#)?\W*")
 _GLUED_NUMBER = re.compile(r"\d+[A-Z][a-z]")
-_NUMBER_FIRST = re.compile(r"\d{1,3} [A-Z]")
+NOTE_NUMBER = re.compile(r"\d{1,3} [A-Z]")
 _MARGIN = 0.2  # of the page's height
 _SMALL = 0.93  # of the usual size of type
 
@@ -27,7 +27,7 @@ def set_heads_aside(pages: list[Page], lines: list[list[Line]], size: float) -> 
     needless = set()
     for line, set_apart in found:
         on_pages = places[_pattern(line), round(line.baseline / 3)]
-        label = len(line.text) < 60 and (not is_closed(line.text) or bool(_NUMBER_FIRST.match(line.text)))
+        label = len(line.text) < 60 and (not is_closed(line.text) or bool(NOTE_NUMBER.match(line.text)))
         numbering = label and _PAGE_NUMBER.fullmatch(_pattern(line))
         heading = line.size > size / _SMALL or line.words[0].bold or line in lines[0][:1]
         prose = line.text[0].islower() or line.text[-1] == ":" or MARKER.match(line.text)

@@ -47,6 +47,7 @@ class Word(NamedTuple):
     angle: int = 0
     place: int = 0  # of its first character on the page
     bold: int = 0  # how many of its characters are, from the first
+    mark: str = ""  # raised after it, to refer to a note
 
 
 @dataclass(frozen=True)
@@ -149,14 +150,16 @@ class _Glyphs:
             baseline = _turned((x.value, x.value, y.value, y.value), angle)[2]
         if 2.5 * size < first[3] - first[2]:  # a Type 3 font has a scale of its own
             size = first[3] - first[2]
+        mark = ""
         if not text.isalpha():
             text = text.replace("\x02", "-").replace("\ufffe", "-")
-            mark = _NOTE_MARK.search(text, max(0, len(text) - 9))
-            if mark and self._word(start + mark.start(), start + mark.end()).size < 0.85 * size:
-                text = text[: mark.start()] + text[mark.end() :]
+            found = _NOTE_MARK.search(text, max(0, len(text) - 9))
+            if found and self._word(start + found.start(), start + found.end()).size < 0.85 * size:
+                text, mark = text[: found.start()] + text[found.end() :], found[0]
         text = text if text.isascii() else mended(text)
         bold = len(text) - (not self._is_bold(end - 1)) if self._is_bold(start) else 0
-        return Word(text, min(first[0], last[0]), max(first[1], last[1]), baseline, size, angle, start, bold)
+        left, right = min(first[0], last[0]), max(first[1], last[1])
+        return Word(text, left, right, baseline, size, angle, start, bold, mark)
 
     def _may_hide_text(self, words: list[Word]) -> bool:
         """By a sample of the characters. One hit has the whole page looked at, character by character."""
