@@ -95,7 +95,7 @@ def _configure(context: Any) -> None:
     context.target_max_block_size = BATCH_CHARACTERS // 2  # a block for each batch, passed on at once
     context.enable_progress_bars = context.print_on_execution_start = False
     for handler in logging.getLogger("ray.data").handlers:
-        if isinstance(handler, logging.StreamHandler):  # the console; its log files stay
+        if handler.name == "console":  # Ray's own; its log files and the caller's handlers stay
             handler.setLevel(logging.CRITICAL)
 
 

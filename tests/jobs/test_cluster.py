@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -94,6 +95,16 @@ def test_groups_kept_fields_and_the_prompt_reach_the_workers(address, tiny_key, 
     assert findings == [each.finding for each in expected]
     assert findings != list(auditor.scan(path)), "the prompt makes a difference"
     assert (findings[0].fields, findings[1].members) == ({"n": 0}, 3)
+
+
+def test_only_rays_own_console_is_silenced(address, monkeypatch):
+    from auditor.jobs import cluster
+
+    log, callers = logging.getLogger("ray.data"), logging.StreamHandler()
+    monkeypatch.setattr(log, "handlers", [*log.handlers, callers])
+    with cluster.connected(address):
+        assert not list(cluster.examine([], [tiny.make_key()], {}))
+    assert [each.name for each in log.handlers if each.level == logging.CRITICAL] == ["console"]
 
 
 def test_the_command_runs_the_real_encoder_from_parquet_to_parquet(address, tmp_path):
