@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from auditor import Auditor, Key
-from benchmarks.cluster import local_cluster
 from benchmarks.data import parser
-from benchmarks.serving import AUDITOR, play, serving
 from benchmarks.tables import publish, table
 from benchmarks.workloads import ESSAY, POST, documents, fresh_key, timed, write_jsonl
+from tests.cluster import local_cluster, same
+from tests.serving import AUDITOR, play, serving
 
 CLIENTS = 32
 COMMAND = "`python -m benchmarks.interfaces --data FOLDER`"
@@ -38,13 +38,6 @@ def http(loads, key):
         lone = play(server, loads["posts"][:100], clients=1)
     assert all(right for _, outcomes in [*runs.values(), (0, lone)] for _, right in outcomes)
     return {name: seconds for name, (seconds, _) in runs.items()}, [seconds for seconds, _ in lone]
-
-
-def same(first, second):
-    """Equal but for fp32 rounding."""
-    scores = [[each["p_value"] or 0, each["published_z"] or 0] for each in (first, second)]
-    blank = {"p_value": None, "published_z": None}
-    return first | blank == second | blank and np.allclose(*scores, rtol=1e-3, atol=1e-4)
 
 
 def ray_block(runs, alone):

@@ -1,18 +1,15 @@
 """Fits and measures the check for an endpoint that marks, with endpoints played from the corpus's pools.
 
-python -m benchmarks.marking                  prints WEIGHTS for auditor/schemes/pmark/marking.py
-python -m benchmarks.marking --data FOLDER    writes the table of docs/online.md, from other texts
+python -m benchmarks.marking              prints WEIGHTS for auditor/schemes/pmark/marking.py
+python -m benchmarks.marking --measure    writes the table of docs/online.md, from held-out texts
 """
 
 import argparse
-from functools import partial
 from itertools import product
 
 import numpy as np
 
 from auditor.schemes.pmark import marking
-from auditor.schemes.pmark.payload import Payload
-from benchmarks import data
 from benchmarks.corpus import store
 from benchmarks.tables import publish, table
 
@@ -23,34 +20,17 @@ ROWS = {"row 1": np.ones(SENTENCES, int), "the next row": np.arange(1, SENTENCES
 SUPPLIES = ("smoothed", "replayed")
 
 
-def text(key, sentences, pools, encode):
-    """The key that marked it, the vectors of its first sentences, and those of their other candidates."""
-    for sentence, pool in zip(sentences, pools, strict=True):
-        pool.remove(sentence)
-    return key, encode(sentences[:SENTENCES]), list(map(encode, pools[:SENTENCES]))
-
-
 def corpus_texts(part):
-    return [
-        text(store.seeded_key(record["key_seed"]), record["sentences"], record["pools"], store.pool_vectors)
-        for record in store.records(part)
-        if len(record["pools"]) >= SENTENCES
-    ]
-
-
-def base_texts(folder):
-    """The data folder's online-marked texts, whose pools are twice as large as the corpus's."""
-    key, pools = Payload.of(data.authors_key(folder)), data.records(folder, "pools")
-    return [
-        text(
-            (key.pivots, key.rows),
-            record["sentences"],
-            [pool["candidates"] for pool in pools if pool["id"] == record["id"]],
-            partial(data.vectors, precision="screen"),
-        )
-        for record in data.records(folder, "marked")
-        if record["variant"] == "online"
-    ]
+    """The key that marked each, the vectors of its first sentences, and those of their other candidates."""
+    texts = []
+    for record in store.records(part):
+        sentences, pools = record["sentences"][:SENTENCES], record["pools"][:SENTENCES]
+        if len(pools) == SENTENCES:
+            for sentence, pool in zip(sentences, pools, strict=True):
+                pool.remove(sentence)
+            own, *others = map(store.pool_vectors, (sentences, *pools))
+            texts.append((store.seeded_key(record["key_seed"]), own, others))
+    return texts
 
 
 def smoothed(pool, rng):
@@ -127,25 +107,22 @@ def refusals(texts, rng):
     return scores
 
 
-def measure(samples, rng):
-    lines = {}
-    for texts in samples.values():
-        scores = refusals(texts, rng)
-        refused = {case: np.greater(each, marking.REFUSED_ABOVE) for case, each in scores.items()}
-        lines.setdefault("honest", []).append(f"{refused['honest'].sum()} of {len(refused['honest']):,}")
-        for guess, variant in product(ROWS, VARIANTS):
-            shares = (f"{refused[guess, variant, supply].mean():.0%}" for supply in SUPPLIES)
-            lines.setdefault(f"marks {variant}, with {guess}", []).append(" / ".join(shares))
-    header = ["Endpoint", *(f"Refused: {len(texts)} {model} texts" for model, texts in samples.items())]
-    return table(header, [[label, *cells] for label, cells in lines.items()])
+def measure(texts, rng):
+    refused = {case: np.greater(each, marking.REFUSED_ABOVE) for case, each in refusals(texts, rng).items()}
+    cases = list(product(ROWS, VARIANTS))
+    shares = [[refused[*case, supply].mean() for case in cases] for supply in SUPPLIES]
+    ranges = [f"{min(each):.0%} to {max(each):.0%}" for each in shares]
+    honest = f"{refused['honest'].sum()} of {len(refused['honest']):,}"
+    return table(
+        ["Endpoint", "Honest", *(f"Marking, {each}" for each in SUPPLIES)], [["Refused", honest, *ranges]]
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--data", help="the data folder")
+    parser.add_argument("--measure", action="store_true")
     generator = np.random.default_rng(0)
-    if folder := parser.parse_args().data:
-        unseen = {"chat": corpus_texts("held-out"), "base-model": base_texts(folder)}
-        publish("online.md", "refusals", measure(unseen, generator))
+    if parser.parse_args().measure:
+        publish("online.md", "refusals", measure(corpus_texts("held-out"), generator))
     else:
         print(fit(corpus_texts("fit") + corpus_texts("base-fit"), generator).tolist())

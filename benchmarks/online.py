@@ -1,5 +1,6 @@
 """Resamples held-out texts of the corpus from a real llama-server, into corpus/resampled.jsonl.xz.
 
+The model's BF16 weights need a llama.cpp that was compiled for your CPU: conda-forge's x86 build has no AVX.
 docs/evaluation.md has the detection rates. Each of these calls adds the texts that the file still lacks:
 
 python -m benchmarks.online prompt --essays 4 --others 8
@@ -17,8 +18,8 @@ from auditor.private import write_atomically
 from auditor.resampling import Resampler, Sampling, resampled_sentences
 from auditor.resampling.chat import load_template
 from auditor.sentences import split
-from benchmarks import llama
 from benchmarks.corpus import store
+from tools import llama
 
 FILE = store.FOLDER / "resampled.jsonl.xz"
 GENERATOR = store.MODELS["held-out"]

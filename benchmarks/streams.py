@@ -1,7 +1,6 @@
 """Peak memory of `auditor scan --output` on few records and on many. Needs Linux or macOS."""
 
 import argparse
-import csv
 import gzip
 import json
 import os
@@ -12,16 +11,16 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.tables import publish, table
+from tests import tiny
+from tests.tiny_command import COMMAND
 
-FORMATS = ("jsonl.gz", "csv", "parquet")
-FEW, TESTED = 10_000, 100  # one record in TESTED is long enough for the encoder
+FORMATS = ("jsonl.gz", "parquet")
+FEW, TESTED = 100_000, 100  # one record in TESTED is long enough for the encoder
 
 
 def write_inputs(folder, counts):
     import pyarrow as pa
     import pyarrow.parquet as pq
-
-    from tests import tiny
 
     tiny.make_key().save(folder / "tiny.key")
     for count in counts:
@@ -35,8 +34,6 @@ def write_inputs(folder, counts):
         rows = list(zip(ids, texts, strict=True))
         with gzip.open(folder / f"{count}.jsonl.gz", "wt", compresslevel=1, encoding="utf-8") as file:
             file.writelines(json.dumps({"id": id, "text": text}) + "\n" for id, text in rows)
-        with (folder / f"{count}.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("id", "text"), *rows])
         pq.write_table(pa.table({"id": ids, "text": texts}), folder / f"{count}.parquet")
 
 
@@ -44,7 +41,7 @@ def scan(source):
     """Peak megabytes, and records a CPU second."""
     output = Path(f"{source}.out")
     arguments = ["scan", source, "--key", source.with_name("tiny.key"), "--output", output]
-    process = subprocess.Popen([sys.executable, "-m", "benchmarks.tiny_command", *arguments])
+    process = subprocess.Popen([*COMMAND, *arguments])
     _, status, usage = os.wait4(process.pid, 0)
     with output.open("rb") as findings:
         count = sum(1 for _ in findings)
@@ -57,8 +54,8 @@ def scan(source):
 
 def main():
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("--records", type=int, default=1_000_000)
-    counts = FEW, 10 * FEW, arguments.parse_args().records
+    arguments.add_argument("--records", type=int, default=400_000)
+    counts = FEW, arguments.parse_args().records
     with tempfile.TemporaryDirectory() as scratch:
         # In another process, because a child's peak starts from its parent's size.
         with ProcessPoolExecutor(1) as pool:
@@ -67,15 +64,10 @@ def main():
             runs = [list(pool.map(scan, [Path(scratch, f"{n}.{f}") for f in FORMATS])) for n in counts]
     header = ["Input", *(f"Peak MB, {count:,} records" for count in counts), "Records a CPU second"]
     rows = [
-        [f"`.{name}`", *(f"{peak:.0f}" for peak, _ in each), f"{each[-1][1]:,.0f}"]
+        [f"`.{name}`", *(f"{peak:.0f}" for peak, _ in each), f"{round(each[-1][1], -2):,.0f}"]
         for name, *each in zip(FORMATS, *runs, strict=True)
     ]
-    text = (
-        "Whole runs of `auditor scan --output`, with a hashing encoder in place of the real one. One record "
-        f"in {TESTED} has 12 sentences, and the rest are too short to test. The store of recent sentences "
-        "is full by the second column. Command: `python -m benchmarks.streams`."
-    )
-    publish("performance.md", "streams", f"{table(header, rows)}\n\n{text}")
+    publish("scale.md", "streams", table(header, rows))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from auditor.resampling import Sampling
 from auditor.sentences.punkt import punkt_spans
 from benchmarks.corpus import prompts, store
 from benchmarks.corpus.sampler import Context, Model
-from benchmarks.marker import choose
+from tests.marker import choose
 
 SAMPLES = 32
 SENTENCES = {"essay": (26, 26), "review": (1, 16), "post": (1, 14), "advice": (1, 18), "base": (12, 12)}

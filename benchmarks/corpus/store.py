@@ -9,6 +9,7 @@ import numpy as np
 
 from auditor.encoder import DEFAULT_ENCODER
 from benchmarks.data import stored
+from tests.marker import seeded_key as seeded_key
 
 FOLDER = Path(__file__).parent
 MODELS = {
@@ -33,13 +34,6 @@ class CHAT:
 def records(part):
     with lzma.open(FOLDER / f"{part}.jsonl.xz") as lines:
         return [json.loads(line) for line in lines]
-
-
-def seeded_key(seed, channels=4):
-    """The pivots and rows under which a text was marked."""
-    rng = np.random.default_rng(seed)
-    pivots = np.linalg.qr(rng.standard_normal((768, channels)))[0].astype(np.float32)
-    return pivots, rng.integers(0, 2**channels, 250)
 
 
 def embedded(candidate):

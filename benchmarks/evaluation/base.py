@@ -11,11 +11,11 @@ from auditor.schemes.pmark.published import published_z
 from auditor.sentences import split_text
 from benchmarks import data
 from benchmarks.corpus import store
-from benchmarks.disguises import DISGUISES
 from benchmarks.evaluation import texts
 from benchmarks.evaluation.chat import VARIANTS, rate
 from benchmarks.evaluation.trials import DEFAULT, LOOSE, fresh_keys, percent, text_of
 from benchmarks.tables import publish, table
+from tests.disguises import DISGUISES
 
 COLUMNS = ("offline-best", "offline-cascade", "online")
 

@@ -6,8 +6,8 @@ from auditor.schemes.pmark.published import published_z
 from auditor.schemes.pmark.resampled import medians
 from benchmarks.evaluation import pasted, rekey, texts
 from benchmarks.evaluation.trials import LOOSE, detected, percent, text_of
-from benchmarks.marker import VARIANTS
 from benchmarks.tables import publish, table
+from tests.marker import VARIANTS
 
 SAMPLES = (8, 16, 64)
 CHANNELS = (1, 2, 3, 4)

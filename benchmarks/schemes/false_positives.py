@@ -1,47 +1,23 @@
-"""How often unmarked text is flagged under a fresh key, by our p-value and by the makers' detectors."""
+"""How often unmarked text is flagged under a fresh key, by our p-value and by the makers' detectors.
 
-from dataclasses import replace
+python -m benchmarks.schemes.false_positives --data FOLDER
+"""
 
 import numpy as np
 from scipy.special import gammaincc, ndtr
 
 from auditor.documents import Document
 from auditor.schemes import Batch, scheme
-from auditor.schemes.common.bins import valid_bins
 from auditor.schemes.common.search import p_values
-from auditor.schemes.sglang.synthid import null_tables
 from auditor.sentences import split, split_text
 from benchmarks import data
-from benchmarks.schemes import answers, corpus
+from benchmarks.schemes.common import PAGE, web_texts
 from benchmarks.tables import publish, table
+from tests.schemes import answers, corpus
+from tests.schemes.fresh import fresh
 
-ALPHAS = (0.01, 0.001)
-TRIALS = {"servers": 4000, "others": 2000}
+TRIALS = 2000
 SYNTHID_TRIALS = 100  # under each of SGLang's SynthID keys, whose null is slow to sample
-
-
-def fresh(key, rng):
-    """The same settings under a new secret."""
-    tables, secret = dict(key.tables), int(rng.integers(1, 2**32))
-    if key.scheme == "green-red":
-        tables["secret"] = np.array([secret])
-    elif key.scheme == "synthid":
-        tables["keys"] = rng.integers(0, 2**16, len(tables["keys"]))
-    elif key.scheme in ("vllm", "sglang"):
-        tables["keys"] = rng.integers(0, 2**64, len(tables["keys"]), np.uint64).view(tables["keys"].dtype)
-        tables |= null_tables(tables["keys"]) if "null_counts" in tables else {}
-    elif key.scheme == "upv":
-        # It was trained on random labels for random numbers, so it might as well have learnt them with
-        # their bits shuffled and flipped, or with the colours swapped.
-        weight = rng.permutation(tables["sub_net.layers.0.weight"], axis=1)
-        flips = rng.integers(0, 2, weight.shape[1]).astype(np.float32)
-        tables["sub_net.layers.0.weight"] = weight * (1 - 2 * flips)
-        tables["sub_net.layers.0.bias"] = tables["sub_net.layers.0.bias"] + weight @ flips
-        for name in ("output_layer.weight", "output_layer.bias"):
-            tables[name] = tables[name] * (-1) ** secret
-    else:
-        tables["valid"] = valid_bins(secret, key.settings["bins"], key.settings["valid_share"], "cpu")
-    return replace(key, tables=tables)
 
 
 def templated(sentences, rng):
@@ -54,16 +30,18 @@ def templated(sentences, rng):
     )
 
 
-def unmarked(folder, family, rng):
-    """Kind of text -> the texts."""
-    texts = [record["text"] for record in data.records(folder, "human")]
+def unmarked(texts, rng):
+    """Kind of text -> the texts, split."""
     sentences = [split_text(text) for text in texts]
-    kinds = {"Web": texts, "Repetitive": [" ".join(some[:10] * 8) for some in sentences if len(some) >= 10]}
-    if family == "servers":
-        return kinds | {"Templated": [templated(some, rng) for some in sentences]}
     long = [place for place, some in enumerate(sentences) if len(some) >= 20]
     closeness = {place: np.linalg.norm(data.vectors(sentences[place]).mean(0)) for place in long}
-    return kinds | {"Single topic": [texts[place] for place in sorted(long, key=closeness.get)[-50:]]}
+    kinds = {
+        "web": texts,
+        "repetitive": [" ".join(some[:10] * 8) for some in sentences if len(some) >= 10],
+        "templated": [templated(some, rng) for some in sentences],
+        "one topic": [texts[place] for place in sorted(long, key=closeness.get)[-50:]],
+    }
+    return {kind: [split(Document("", text)) for text in some] for kind, some in kinds.items()}
 
 
 def makers_p_value(key, trials):
@@ -77,36 +55,29 @@ def makers_p_value(key, trials):
     return gammaincc(shape, shape + z * shape**0.5)
 
 
-def rates(key, kinds, batch, count, rng):
-    """[alpha, kind, ours or the makers']."""
-    results = np.zeros((count, len(kinds), 2))
-    for trial, result in enumerate(results):
+def cells(key, kinds, rng):
+    """Ours and the makers' rate for each kind at 1%, and for all at 0.1%."""
+    found, batch = np.zeros((TRIALS, len(kinds), 2)), Batch(data.StoredEncoder)
+    for trial, result in enumerate(found):
         if trial % (SYNTHID_TRIALS if "null_counts" in key.tables else 1) == 0:
             detector = scheme(key.scheme).detector(fresh(key, rng))
-        tried = detector.trials([proses[trial % len(proses)] for proses in kinds.values()], batch)
+        tried = detector.trials([proses[trial % len(proses)] for proses in kinds], batch)
         result[:] = [(p_values(each)[0], makers_p_value(key, each)) for each in tried]
-    return [(results <= alpha).mean(0) for alpha in ALPHAS]
+    rates = [*(found <= 0.01).mean(0), (found <= 0.001).mean((0, 1))]
+    return [f"{100 * ours:.2f}/{100 * theirs:.2f}" for ours, theirs in rates]
 
 
 def main():
-    parser = data.parser(__doc__)
-    parser.add_argument("family", choices=TRIALS)
-    arguments, rng, rows = parser.parse_args(), np.random.default_rng(0), []
-    family, batch = arguments.family, Batch(data.StoredEncoder)
-    kinds = {
-        kind: [split(Document("", text)) for text in texts]
-        for kind, texts in unmarked(arguments.data, family, rng).items()
-    }
-    if family == "servers":
-        configs = {record["mark"]: record["config"] for record in answers.records("fit")}
-        keys = {title: answers.key(mark, configs[mark]) for mark, title in answers.MARKS.items()}
-    else:
-        keys = {title: corpus.key(name) for name, title in corpus.NAMES.items() if name != "pmark"}
+    rng, rows = np.random.default_rng(0), []
+    kinds = unmarked(web_texts(data.parser(__doc__).parse_args().data), rng)
+    configs = {record["mark"]: record["config"] for record in answers.records("fit")}
+    keys = {title: answers.key(mark, configs[mark]) for mark, title in answers.MARKS.items()}
+    keys |= {title: corpus.key(name) for name, title in corpus.NAMES.items() if name != "pmark"}
     for title, key in keys.items():
-        measured = np.concatenate(rates(key, kinds, batch, TRIALS[family], rng))
-        rows.append([title, *(f"{100 * ours:.2f}/{100 * theirs:.2f}" for ours, theirs in measured)])
-    header = ["Mark", *(f"{kind}, {100 * alpha:g}%" for alpha in ALPHAS for kind in kinds)]
-    publish(corpus.PAGE, f"false-positives-{family}", table(header, rows))
+        narrow = "one topic" if "semstamp" in key.scheme else "templated"
+        rows.append([title, *cells(key, [kinds[kind] for kind in ("web", "repetitive", narrow)], rng)])
+    header = ["Mark", "Web, 1%", "Repetitive, 1%", "Narrow, 1%", "All, 0.1%"]
+    publish(PAGE, "false-positives", table(header, rows))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from auditor.schemes import scheme
 from auditor.schemes.common.freedom import FREEDOM, token_classes
 from auditor.schemes.common.search import p_values
 from auditor.schemes.common.vocabulary import stored_tokenizer
-from benchmarks.schemes import answers
+from tests.schemes import answers
 
 LEAST = 0.1  # no token is written off, since other models and languages differ
 TOKENS, ALPHA = 64, 1e-4

@@ -1,4 +1,4 @@
-"""Writes the marked texts in corpus/. They are committed, because their rewordings belong to them."""
+"""Writes the marked texts in tests/schemes/texts/. Their rewordings must then be made again."""
 
 import argparse
 import json
@@ -12,8 +12,8 @@ from auditor.schemes import scheme
 from auditor.schemes.pmark.payload import Payload
 from auditor.sentences import split_text
 from benchmarks import data
-from benchmarks.marker import choose
-from benchmarks.schemes import corpus, makers
+from tests.marker import choose
+from tests.schemes import corpus, makers
 
 PROMPTS = corpus.texts("prompts")
 TOKENS, TOP_K = 200, 50

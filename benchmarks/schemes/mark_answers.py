@@ -1,4 +1,4 @@
-"""Writes the corpus that answers.py describes, in about ten minutes on one core."""
+"""Writes the corpus that tests/schemes/answers.py describes, in about ten minutes on one core."""
 
 import argparse
 import json
@@ -10,7 +10,7 @@ import torch
 from auditor.resampling import Sampling
 from benchmarks.corpus import prompts, store
 from benchmarks.corpus.sampler import TOP_K, Model, Step
-from benchmarks.schemes import answers, wheels
+from tests.schemes import answers, wheels
 
 KEYS = {"fit": 1, "held-out": 3}  # for each mark
 ANSWERS_A_KEY, MOST_TOKENS, SLOTS, WIDTH = 8, 400, 512, 4

@@ -15,8 +15,8 @@ from filelock import FileLock
 
 from auditor.cli import main
 from auditor.jobs.resume import Output
-from benchmarks.tiny_command import COMMAND
 from tests import tiny
+from tests.tiny_command import COMMAND
 
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
 

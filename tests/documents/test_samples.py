@@ -7,7 +7,8 @@ import pytest
 from auditor import Auditor, Key
 from auditor.documents import read
 from auditor.sentences import split
-from benchmarks import dressed, shown
+from benchmarks import shown
+from tests.documents import dresses
 from tests.documents.make_samples import ESSAYS, make_samples
 from tests.documents.support import SAMPLES, document, notes, running_prose, sample
 
@@ -72,7 +73,7 @@ def test_the_words_that_other_programs_show_are_tested_or_disclosed(tmp_path, es
     }
     for item in read(tmp_path / name for name in ESSAYS):
         assert len(set(essay) - set(running_prose(item))) <= 2, item.id
-    dressed.save({name: dress(ANSWER) for name, dress in dressed.DRESSES.items()}, tmp_path)
+    dresses.save({name: dress(ANSWER) for name, dress in dresses.DRESSES.items()}, tmp_path)
     paths = [
         path
         for path in tmp_path.iterdir()
@@ -90,9 +91,9 @@ def test_the_words_that_other_programs_show_are_tested_or_disclosed(tmp_path, es
 
 @pytest.mark.full
 def test_a_chat_answer_keeps_its_generators_sentences_when_it_is_pasted_printed_or_posted(tmp_path):
-    dressed.save({"answer": dressed.apa(ANSWER)}, tmp_path)
-    dressed.convert([tmp_path / "answer.docx"], "odt", tmp_path)
-    dressed.convert([tmp_path / "answer.docx"], "rtf", tmp_path)
+    dresses.save({"answer": dresses.apa(ANSWER)}, tmp_path)
+    dresses.convert([tmp_path / "answer.docx"], "odt", tmp_path)
+    dresses.convert([tmp_path / "answer.docx"], "rtf", tmp_path)
     wanted = [" ".join(sentence.split()) for sentence in ANSWER if sentence.strip() != "2."]
     for item in read(path for path in tmp_path.iterdir() if path.name != "answer.plain.txt"):
         assert [each.text for each in split(item).alternatives[-1]][:5] == wanted, item.id
@@ -102,7 +103,7 @@ def test_a_chat_answer_keeps_its_generators_sentences_when_it_is_pasted_printed_
 def test_a_marked_text_is_detected_in_every_dress_and_format(tmp_path):
     marked = split(document("a.txt", (EXAMPLES / "texts" / "marked-offline.txt").read_bytes())).verbatim
     sentences = [f" {sentence.text}" for sentence in marked]
-    dressed.save({name: dress(sentences) for name, dress in dressed.DRESSES.items()}, tmp_path)
+    dresses.save({name: dress(sentences) for name, dress in dresses.DRESSES.items()}, tmp_path)
     for finding in Auditor([Key.load(EXAMPLES / "demo.key")]).scan(tmp_path):
         assert finding.verdict == "detected", finding.id
         assert bool(finding.passages[0].page) == finding.id.endswith(".pdf")

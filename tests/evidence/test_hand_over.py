@@ -12,10 +12,9 @@ from selectolax.lexbor import LexborHTMLParser
 from auditor.documents import Ignored, read_uploads
 from auditor.pages import describe_run, document_page
 from auditor.schemes import scheme
-from benchmarks.schemes import answers
 from tests import tiny
 from tests.reports import contents
-from tests.schemes import support
+from tests.schemes import answers, support
 
 PUBLIC = ("settings.json", "tokenizer.json")
 

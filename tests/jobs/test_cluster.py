@@ -13,9 +13,8 @@ from auditor import Auditor, UsageError
 from auditor.documents import ReadOptions, read
 from auditor.documents.prompts import prompted
 from auditor.encoder import DEFAULT_ENCODER, identify
-from benchmarks.cluster import local_cluster
-from benchmarks.interfaces import same
 from tests import tiny
+from tests.cluster import local_cluster, same
 
 pytestmark = pytest.mark.full
 

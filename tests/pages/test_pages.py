@@ -12,9 +12,8 @@ from auditor.keys import Key
 from auditor.pages import annotation, describe_run, document_page
 from auditor.schemes import Location
 from auditor.sentences import Prose, Sentence
-from benchmarks.schemes import answers
 from tests import tiny
-from tests.schemes import support
+from tests.schemes import answers, support
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 
 from auditor.cli import main
 from auditor.schemes.pmark.payload import Payload
-from benchmarks.marker import VARIANTS, choose
 from tests import tiny
+from tests.marker import VARIANTS, choose
 from tests.resampling.fake import CHAT, SYSTEM_PROMPT, completion
 
 

@@ -1,4 +1,4 @@
-"""Against a real llama-server, which benchmarks/llama.py starts."""
+"""Against a real llama-server, which tools/llama.py starts."""
 
 import json
 from pathlib import Path
@@ -10,10 +10,9 @@ from click.testing import CliRunner
 from auditor.cli import main
 from auditor.resampling import Resampler, Sampling
 from auditor.schemes.pmark.payload import Payload
-from benchmarks import llama, marker
-from benchmarks.corpus import store
-from tests import tiny
+from tests import marker, tiny
 from tests.resampling.fake import prose
+from tools import llama
 
 pytestmark = pytest.mark.full
 
@@ -28,11 +27,11 @@ def run(*arguments):
 
 def test_a_marked_chat_answer_is_detected_and_its_evidence_verifies_without_the_server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    record = next(each for each in store.records("fit") if each["id"] == "fit/post-1")
-    pivots, rows = store.seeded_key(record["key_seed"])
+    record = json.loads(Path(__file__).with_name("marked-answer.json").read_bytes())
+    pivots, rows = marker.seeded_key(record["key_seed"])
     np.save("pivots.npy", pivots)
     Path("bits.json").write_text(json.dumps((rows[:, None] >> np.arange(4) & 1).tolist()))
-    Path("answer.md").write_text("".join(record["sentences"][:10]), "utf-8")
+    Path("answer.md").write_text(record["text"], "utf-8")
     Path("prompt.txt").write_text(record["prompt"], "utf-8")
     generator = ["--channels", 4, "--pivots", "pivots.npy", "--chat-template", CHAT_MODEL]
     run("key", "import", "bits.json", *generator, "--output", "chat.key")

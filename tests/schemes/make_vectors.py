@@ -6,8 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.schemes import corpus, makers
-from tests.schemes import support
+from tests.schemes import corpus, makers, support
 from tests.schemes.support import GREEN_RED, KGW
 
 OTHER_TEXT = corpus.texts("pmark")[3]

@@ -14,8 +14,8 @@ from auditor.documents import Document
 from auditor.schemes import scheme
 from auditor.schemes.common.config import Config
 from auditor.sentences import split
-from benchmarks.schemes import answers, corpus, makers
 from tests import tiny
+from tests.schemes import answers, corpus, makers
 
 VECTORS = Path(__file__).with_name("vectors.json")
 GREEN_RED, SYNTHID, SEMSTAMP, K_SEMSTAMP = (

@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auditor.schemes import Batch, scheme
-from benchmarks.schemes import corpus
-from benchmarks.schemes.false_positives import fresh
 from tests import tiny
-from tests.schemes import support
+from tests.schemes import corpus, support
+from tests.schemes.fresh import fresh
 
 NAMES = list(support.FIELDS)
 

@@ -6,9 +6,8 @@ import pytest
 from auditor.documents import from_text, group_of
 from auditor.schemes import Batch, hybrid, scheme
 from auditor.sentences import split
-from benchmarks.schemes import answers, corpus
 from tests import tiny
-from tests.schemes import support
+from tests.schemes import answers, corpus, support
 
 TOKEN_LEVEL = ["green-red", "synthid", *answers.MARKS]
 

@@ -8,9 +8,8 @@ from auditor.cli import main
 from auditor.documents import from_text
 from auditor.errors import UsageError
 from auditor.schemes import Batch, hybrid, scheme
-from benchmarks.schemes import corpus, makers
 from tests import tiny
-from tests.schemes import support
+from tests.schemes import corpus, makers, support
 
 TOKEN_MARKED = corpus.texts("green-red")[0]
 

@@ -10,8 +10,7 @@ import pytest
 from auditor import Auditor
 from auditor.encoder import load
 from auditor.schemes import Batch, scheme
-from benchmarks.schemes import corpus, makers
-from tests.schemes import make_vectors, support
+from tests.schemes import corpus, make_vectors, makers, support
 
 VECTORS = json.loads(support.VECTORS.read_bytes())
 TOKEN_LEVEL = [name for name, case in VECTORS.items() if case["scheme"] in corpus.TOKEN_LEVEL]

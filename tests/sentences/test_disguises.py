@@ -5,7 +5,7 @@ import pytest
 
 from auditor.documents import Document
 from auditor.sentences import split, split_text
-from benchmarks.disguises import DISGUISES
+from tests.disguises import DISGUISES
 
 SENTENCES = [
     "A river is a slow machine for moving mountains to the sea.",

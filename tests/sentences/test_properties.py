@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from auditor.documents import Document, Region
 from auditor.sentences import IgnoredText, punkt, running_text, split, split_text
-from benchmarks.disguises import HOSTILE_UNITS
+from tests.disguises import HOSTILE_UNITS
 
 PIECES = [
     *HOSTILE_UNITS,
@@ -81,6 +81,5 @@ def test_the_shortcut_changes_none_of_punkts_decisions(pieces):
 
 @pytest.mark.parametrize("unit", HOSTILE_UNITS, ids=ascii)
 def test_hostile_repetition_loses_no_prose(unit):
-    """benchmarks/sentences.py measures the growth in time."""
     sentences = split_text(f"First one. Then {unit * (5_000 // len(unit))} ends.\n\nLast one.")
     assert (sentences[0], sentences[-1]) == ("First one.", "Last one.")

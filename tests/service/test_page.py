@@ -5,11 +5,11 @@ import re
 import psutil
 import pytest
 
-from benchmarks.serving import serving
-from benchmarks.tiny_command import COMMAND
 from tests import tiny
 from tests.browsers import printed, until
 from tests.service.support import moodle, signing_key, unzipped, zipped
+from tests.serving import serving
+from tests.tiny_command import COMMAND
 
 pytestmark = pytest.mark.full
 

@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from auditor.cli import main
-from benchmarks.serving import play, serving
-from benchmarks.tiny_command import COMMAND
+from tests.serving import play, serving
+from tests.tiny_command import COMMAND
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")

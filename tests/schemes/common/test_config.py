@@ -11,7 +11,7 @@ from auditor import Key
 from auditor.encoder.profiles import Profile
 from auditor.errors import UsageError
 from auditor.schemes import scheme
-from benchmarks.schemes import corpus, makers
+from tests.schemes import corpus, makers
 from tests.schemes.support import (
     FIELDS,
     GREEN_RED,

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from auditor.documents import from_text
 from auditor.schemes.common.passages import _runs, merged
-from benchmarks.schemes import corpus
 from tests import tiny
-from tests.schemes import support
+from tests.schemes import corpus, support
 
 UNMARKED = corpus.texts("upv")  # to the other keys
 

@@ -3,7 +3,7 @@ import pytest
 
 from auditor.schemes.pmark.marking import REFUSED_ABOVE, marking_score
 from auditor.schemes.pmark.payload import orthonormal_pivots, pack_rows
-from benchmarks.marker import VARIANTS, choose
+from tests.marker import VARIANTS, choose
 
 DIMENSION = 96
 

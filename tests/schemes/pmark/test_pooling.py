@@ -73,12 +73,12 @@ def test_a_pooled_detection_under_a_common_seed_says_what_else_could_give_it(tin
 
 def test_principal_components_of_real_sentences_are_told_from_random_pivots():
     from auditor.encoder import DEFAULT_ENCODER, identify, load
-    from benchmarks.corpus.prompts import OPENINGS
+    from tests.schemes import corpus
 
     encoder = load(identify(DEFAULT_ENCODER))
     reference, others = (
         encoder.encode(each, "screen").vectors
-        for each in (randomness.REFERENCE_SENTENCES, OPENINGS.splitlines())
+        for each in (randomness.REFERENCE_SENTENCES, corpus.texts("prompts"))
     )
     for vectors in (others, others - others.mean(0)):
         assert randomness.pivots_not_random(np.linalg.svd(vectors, False)[2][:4].T, reference)

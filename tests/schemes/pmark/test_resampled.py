@@ -7,7 +7,7 @@ from auditor.resampling import FEWEST_CANDIDATES
 from auditor.schemes.pmark import resampled
 from auditor.schemes.pmark.parameters import FITTED
 from auditor.schemes.pmark.payload import orthonormal_pivots, pack_rows
-from benchmarks.marker import choose
+from tests.marker import choose
 
 DIMENSION = 48
 

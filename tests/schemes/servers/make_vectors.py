@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 from auditor.schemes.common.vocabulary import stored_tokenizer
-from benchmarks.schemes import answers
-from tests.schemes import support
+from tests.schemes import answers, support
 
 VECTORS = Path(__file__).with_name("vectors.json")
 # A mark, and changes to its config.
@@ -28,7 +27,7 @@ def case(name):
 
 
 def makers_z(server, config, text):
-    from benchmarks.schemes import wheels
+    from tests.schemes import wheels
 
     tokenizer = stored_tokenizer(support.server_key("vllm").tables["tokenizer"].tobytes())
     score, count, _ = wheels.detector(server, config)(tokenizer.encode(text, add_special_tokens=False).ids)

@@ -11,8 +11,7 @@ from auditor import Key
 from auditor.cli import main
 from auditor.errors import UsageError
 from auditor.schemes import scheme
-from benchmarks.schemes import answers
-from tests.schemes import support
+from tests.schemes import answers, support
 
 SECRET = 0x9E37_79B9_7F4A_7C15
 NEW = [("vllm", "gumbel"), ("vllm", "dual_key_gumbel")]
@@ -116,7 +115,7 @@ def test_a_new_key_is_exported_and_imported_again_with_no_option(new, tmp_path):
 def test_the_server_takes_the_exported_config_and_its_mark_is_found(new):
     import torch
 
-    from benchmarks.schemes import wheels
+    from tests.schemes import wheels
 
     key, file = new
     config, tokens = json.loads(file.read_bytes()), [1, 2, 3, 4]

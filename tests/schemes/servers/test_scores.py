@@ -14,9 +14,8 @@ from auditor.schemes.common.freedom import FREEDOM
 from auditor.schemes.common.scores import Scores
 from auditor.schemes.common.search import p_values
 from auditor.schemes.vllm.gumbel import sum_nats
-from benchmarks.schemes import answers, corpus, fit_freedom
-from benchmarks.schemes.false_positives import fresh
-from tests.schemes import support
+from tests.schemes import answers, corpus, support
+from tests.schemes.fresh import fresh
 from tests.schemes.servers import make_vectors
 
 VECTORS = json.loads(make_vectors.VECTORS.read_bytes())
@@ -136,10 +135,6 @@ def test_the_weighted_sum_has_the_gamma_tail(shape):
     assert found == pytest.approx(gammaincc(2 * shape * (FREEDOM**2).sum(), outcomes.sum(1)))
     for alpha in (0.001, 0.01, 0.1):
         assert (found <= alpha).mean() == pytest.approx(alpha, abs=4 * (alpha / len(found)) ** 0.5)
-
-
-def test_the_weights_are_those_that_the_fit_gives():
-    assert fit_freedom.freedom().tolist() == FREEDOM.tolist()
 
 
 @pytest.mark.parametrize("mark", ["vllm-dual", "sglang-dual", "sglang-synthid"])

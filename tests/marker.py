@@ -11,6 +11,13 @@ from auditor.schemes.pmark.resampled import median
 VARIANTS = ("online", "offline-best", "offline-cascade")
 
 
+def seeded_key(seed, channels=4):
+    """The pivots and rows under which a text was marked."""
+    rng = np.random.default_rng(seed)
+    pivots = np.linalg.qr(rng.standard_normal((768, channels)))[0].astype(np.float32)
+    return pivots, rng.integers(0, 2**channels, 250)
+
+
 def survivors(variant, cosines, bits):
     """The indices among which the generator draws. `cosines` is [candidate, channel]; `bits` is one row."""
     alive = np.arange(len(cosines))

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.tiny_command` is `auditor` with the tests' hashing encoder, to study all the rest."""
+"""`python -m tests.tiny_command` is `auditor` with the tests' hashing encoder, to study all the rest."""
 
 import sys
 
@@ -6,7 +6,7 @@ from auditor import encoder
 from auditor.cli import main
 from tests.tiny import TinyEncoder
 
-COMMAND = [sys.executable, "-m", "benchmarks.tiny_command"]
+COMMAND = [sys.executable, "-m", "tests.tiny_command"]
 
 
 class Forgetful:

@@ -1,16 +1,12 @@
-"""The marked texts in corpus/, their model-made rewordings, and the keys that marked them."""
+"""The marked texts in texts/, their model-made rewordings, and the keys that marked them."""
 
 from functools import cache
 from pathlib import Path
 
-from auditor import Auditor
-from auditor.documents import from_text
 from auditor.schemes import hybrid, scheme
-from benchmarks import data
-from benchmarks.schemes import makers
+from tests.schemes import makers
 
-CORPUS = Path(__file__).parent / "corpus"
-PAGE = "schemes-measured.md"
+CORPUS = Path(__file__).parent / "texts"
 PIVOT_SEED = 210350914178182963461258414388
 NAMES = {
     "green-red": "Green-Red",
@@ -42,17 +38,3 @@ def key(name):
     if name == "pmark":
         options = {"channels": "4", "pivot_seed": str(PIVOT_SEED)}
     return scheme(name).import_key(config(name), options)
-
-
-def auditor(key, alpha=0.01):
-    return Auditor([key], alpha=alpha, exact=True, encoders=data.StoredEncoder)
-
-
-def scan(auditor, texts, prompts=None):
-    prompts = prompts or [None] * len(texts)
-    items = [from_text(text, "text", prompt) for text, prompt in zip(texts, prompts, strict=True)]
-    return [examination.finding for examination in auditor.examine_batch(items)]
-
-
-def flagged(findings, alpha):
-    return sum(finding.p_value is not None and finding.p_value <= alpha for finding in findings)

@@ -1,6 +1,6 @@
 """A real llama-server with a small model, for tests and benchmarks. docs/online.md says what to install.
 
-python -m benchmarks.llama [--port 8080]    serves until Ctrl-C
+python -m tools.llama [--port 8080]    serves until Ctrl-C
 """
 
 import argparse
@@ -19,7 +19,7 @@ import urllib3
 from auditor.private import cache_folder
 
 MODEL = "HuggingFaceTB/SmolLM2-135M"
-MAKE_GGUF = Path(__file__).parent.parent / "tools" / "make_gguf.py"
+MAKE_GGUF = Path(__file__).with_name("make_gguf.py")
 
 
 def model_file(model, precision):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks import marker
 from benchmarks.evaluation import rekey
+from tests import marker
 
 
 def bits(row):

@@ -1,4 +1,4 @@
-"""Chat answers that vLLM's and SGLang's own markers marked: corpus/answers-{fit,held-out}.jsonl.xz.
+"""Chat answers that vLLM's and SGLang's own markers marked: texts/answers-{fit,held-out}.jsonl.xz.
 
 A record has the `mark` (a name in MARKS), the server's `config`, the `prompt`, the `text`, its `tokens` as
 they were sampled, and the `chances` that they had. Eight answers share each key.
@@ -23,7 +23,7 @@ MARKS = {
 
 
 def path(part):
-    return Path(__file__).parent / "corpus" / f"answers-{part}.jsonl.xz"
+    return Path(__file__).parent / "texts" / f"answers-{part}.jsonl.xz"
 
 
 @cache

@@ -1,28 +1,23 @@
 """What is found of vLLM's and SGLang's marks in the held-out chat answers, beside the makers' detectors.
 
-It needs the wheels (see wheels.py), and LibreOffice's `soffice` on PATH.
+python -m benchmarks.schemes.servers --data FOLDER    needs LibreOffice, and the wheels of `make test-full`
 """
 
+import time
 from collections import defaultdict
-from itertools import cycle, groupby
+from itertools import chain, cycle, groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
-
-import numpy as np
 
 from auditor import Auditor
 from auditor.documents import from_text, group_of, read
-from auditor.schemes.common import scores
 from auditor.schemes.common.vocabulary import stored_tokenizer
 from benchmarks import data, office
-from benchmarks.schemes import answers, corpus, wheels
-from benchmarks.schemes.passages import haystacks
+from benchmarks.schemes.common import PAGE, WORDS, haystacks, p_values, percent, web_texts
 from benchmarks.tables import publish, table
+from tests.schemes import answers, wheels
 
-ALPHA = 1e-4
-WHOLE, SHORT, BURIED = "Whole answers", "50 words", "200 tokens among 3,000 words"
-AVERAGE_CLASS = int(abs(scores.FREEDOM - 1).argmin())
+WHOLE = "Whole answers"
 SAVED = {"docx": "Pasted into Word", "pdf": "Printed to PDF"}
 
 
@@ -47,16 +42,12 @@ def cases(texts, tokenizer, around):
             " ".join(word for place, word in enumerate(text.split(" ")) if place % 10 != 9) for text in texts
         ],
         "100 words": [each for text in texts for each in stretches(text, 100)],
-        SHORT: [each for text in texts for each in stretches(text, 50)],
+        "50 words": [each for text in texts for each in stretches(text, 50)],
         "25 words": [each for text in texts for each in stretches(text, 25)],
         "200 tokens alone": passages,
-        BURIED: [passage.join(next(around)) for passage in passages],
+        f"200 tokens among {WORDS:,} words": [passage.join(next(around)) for passage in passages],
         "Accounts of eight 25-word posts": accounts,
     }
-
-
-def our_p_values(auditor, items):
-    return [each.finding.p_value or 1 for each in auditor.examine_batch(list(items))]
 
 
 def document(case):
@@ -84,40 +75,34 @@ def measure(records, around, folder):
         auditor, tokenizer = Auditor([key]), stored_tokenizer(key.tables["tokenizer"].tobytes())
         rows = cases([records[place]["text"] for place in places], tokenizer, around)
         for row, some in rows.items():
-            ours[row][mark] += our_p_values(auditor, map(document, some))
+            ours[row][mark] += p_values(auditor, map(document, some))
             theirs[row][mark] += [makers(tokenizer.encode(document(case).text).ids)[2] for case in some]
-        with patch.object(scores, "token_classes", lambda _, ngrams: np.full(len(ngrams), AVERAGE_CLASS)):
-            for row in (SHORT, BURIED):
-                ours[f"{row}, unweighted"][mark] += our_p_values(auditor, map(document, rows[row]))
         for suffix, row in SAVED.items():
-            ours[row][mark] += our_p_values(auditor, read([Path(folder, f"{p}.{suffix}") for p in places]))
+            ours[row][mark] += p_values(auditor, read([Path(folder, f"{p}.{suffix}") for p in places]))
     return ours, theirs
 
 
-def found(p_values):
-    return f"{100 * np.mean(np.less_equal(p_values, ALPHA)):.0f}"
+def speed(records):
+    """Answers a CPU second, under one of their keys."""
+    auditor = Auditor([answers.key(records[0]["mark"], records[0]["config"])])
+    start = time.process_time()
+    p_values(auditor, (document(record["text"]) for record in records))
+    return len(records) / (time.process_time() - start)
 
 
 def main():
-    parser = data.parser(__doc__)
-    parser.add_argument("--part", default="held-out")
-    arguments = parser.parse_args()
-    around = cycle(haystacks(record["text"] for record in data.records(arguments.data, "human")))
+    around = cycle(haystacks(web_texts(data.parser(__doc__).parse_args().data)))
     with TemporaryDirectory() as folder:
-        save_as_people_do(records := answers.records(arguments.part), Path(folder))
+        save_as_people_do(records := answers.records("held-out"), Path(folder))
         ours, theirs = measure(records, around, folder)
     rows = []
     for row in dict.fromkeys([WHOLE, *SAVED.values(), *ours]):
-        sides = [side[row] for side in (ours, theirs) if row in side]
-        every = [[each for some in side.values() for each in some] for side in sides]
-        cells = ["/".join(found(side[mark]) for side in sides) for mark in answers.MARKS]
-        rows.append([row, len(every[0]), *cells, "/".join(map(found, every))])
-    whole, *saved = (
-        np.log(np.concatenate(list(ours[row].values()))).sum() for row in (WHOLE, *SAVED.values())
-    )
-    kept = "Word keeps {:.0%} of the evidence (log p), and PDF {:.0%}.".format(*np.divide(saved, whole))
-    header = ["Text", "Cases", *answers.MARKS.values(), "All"]
-    publish(corpus.PAGE, "servers", f"{table(header, rows)}\n\n{kept}")
+        every = [list(chain(*side[row].values())) for side in (ours, theirs)]
+        cells = [percent(ours[row][mark]) for mark in answers.MARKS]
+        rows.append([row, len(every[0]), *cells, *(percent(each) if each else "" for each in every)])
+    header = ["Text", "Cases", *answers.MARKS.values(), "All", "Makers' detectors"]
+    rate = f"One core scans about {round(speed(records), -1):.0f} whole answers a second."
+    publish(PAGE, "servers", f"{table(header, rows)}\n\n{rate}")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+
 from auditor.private import cache_folder
 
 
@@ -42,3 +44,10 @@ def local_cluster():
                 yield cluster.address
             finally:
                 cluster.shutdown()
+
+
+def same(first, second):
+    """Whether two findings, as dicts, are equal but for fp32 rounding."""
+    scores = [[each["p_value"] or 0, each["published_z"] or 0] for each in (first, second)]
+    blank = {"p_value": None, "published_z": None}
+    return first | blank == second | blank and np.allclose(*scores, rtol=1e-3, atol=1e-4)
