@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from auditor.documents.content import Content, hidden_note
+from auditor.documents.content import Content
 from auditor.documents.document import Region, RegionKind
 from auditor.documents.lines import NOTE_MARK
-from auditor.finding import Note, counted
 
 Kind = RegionKind | None  # None is running prose
 
@@ -30,16 +29,15 @@ class Blocks:
 
     def __init__(self) -> None:
         self.label = ""  # a list's marker, which waits for the item's first word
-        self.length = self.hidden = 0
-        self.unread: Counter[str] = Counter()  # by what the note calls it
+        self.length = 0
+        self.counts: Counter[str] = Counter()  # as in Content
         self.links: list[str] = []
         self._page_starts: list[int] = []
-        self._new_pages = 0
+        self._pages = 0
         self._pieces: list[str] = []
         self._regions: list[Region] = []
         self._bold: list[Region] = []  # of the open block
         self._indented: list[Region] = []
-        self.notes: list[Note] = []
         self._start: int | None = None
         self._gap = 0
         self._called: set[str] = set()  # the notes that raised marks have referred to
@@ -65,6 +63,7 @@ class Blocks:
             before, start = self.length, self._write(words)
             if hidden is None:
                 self._regions.append(Region(start, self.length, "hidden"))
+                self.counts["maybe_hidden"] += len(words)
             if bold:
                 continued = self._bold and self._bold[-1].end == before
                 self._bold.append(Region(self._bold.pop().start if continued else start, self.length, "bold"))
@@ -84,10 +83,10 @@ class Blocks:
 
     def conceal(self, text: str) -> None:
         """Hidden text that takes up no room."""
-        self.hidden += len("".join(text.split()))
+        self.counts["hidden_text"] += len("".join(text.split()))
 
     def skip(self, what: str, text: str) -> None:
-        self.unread[f"words in {what}"] += len(text.split())
+        self.counts[f"words in {what}"] += len(text.split())
 
     def item(self, number: int | None) -> None:
         self.label = "• " if number is None else f"{number}. "
@@ -95,8 +94,9 @@ class Blocks:
     def line_break(self) -> None:
         self._gap = 3 if self._gap > 1 else 2
 
-    def new_page(self) -> None:
-        self._new_pages += 1
+    def turn_to(self, page: int) -> None:
+        """The next word lies on that page, counted from 0."""
+        self._pages = page + 1
 
     def end(self, kind: Kind = None, *, indented: bool = False) -> None:
         if self._start is not None:
@@ -113,7 +113,7 @@ class Blocks:
 
     def append(self, content: Content, kind: Kind = None) -> None:
         self.end()
-        self.notes += content.notes
+        self.counts += content.counts
         self.links += content.links
         if content.text.strip():
             shift = self._write(content.text)
@@ -123,38 +123,26 @@ class Blocks:
     def content(self, *apart: "Blocks") -> Content:
         """`apart` is what must not interrupt the prose, such as footnotes and text boxes."""
         for part in apart:
-            self.append(replace(part.content(), notes=()))
-            self.hidden, self.unread = self.hidden + part.hidden, self.unread + part.unread
+            self.append(part.content())
         self.end()
         # Indentation marks a quotation unless most of the text is indented.
-        regions = self._regions + self._indented * (2 * _size(self._indented) < self.length)
+        indented = sum(region.end - region.start for region in self._indented)
+        regions = self._regions + self._indented * (2 * indented < self.length)
         if self._called == {str(number + 1) for number in range(len(self._numbered))}:  # a list of notes
             regions += self._numbered
-        notes = [*hidden_note(self.hidden), *self.notes]
-        if doubtful := _size([region for region in regions if region.kind == "hidden"]):
-            message = (
-                f"A reader may not see some of the text ({counted(doubtful, 'character')}). It was tested."
-            )
-            notes = [*(note for note in notes if note.code != "maybe_hidden"), Note("maybe_hidden", message)]
-        if unread := "; ".join(f"{what} ({number:,})" for what, number in self.unread.items() if number):
-            notes.append(Note("unread", f"Not tested: {unread}."))
         regions.sort(key=lambda region: region.start)
         text = "".join(self._pieces)
-        return Content(text, tuple(regions), tuple(notes), tuple(self._page_starts), tuple(self.links))
+        return Content(text, tuple(regions), self.counts, tuple(self._page_starts), tuple(self.links))
 
     def _write(self, words: str) -> int:
         gap = _GAPS[self._gap] if self.length else ""
         if self._start is None:
             self._start, self._opening = self.length + len(gap), self._opening or self.label + words
-        self._page_starts += [self.length + len(gap)] * self._new_pages
+        self._page_starts += [self.length + len(gap)] * (self._pages - len(self._page_starts))
         self._pieces.append(gap + self.label + words)
         self.length += len(self._pieces[-1])
-        self.label, self._gap, self._new_pages = "", 0, 0
+        self.label, self._gap = "", 0
         return self.length - len(words)
-
-
-def _size(regions: list[Region]) -> int:
-    return sum(region.end - region.start for region in regions)
 
 
 def kind_of_style(name: str) -> Kind:

@@ -61,7 +61,7 @@ class Entry:
         return Source(sha256, format, self.role.submitter, group, kept(record, self.options) or sender)
 
 
-class _Borrowed(io.RawIOBase):
+class Sequential(io.RawIOBase):
     def __init__(self, read: Callable[[int], bytes]) -> None:
         self._read = read
 
@@ -74,9 +74,34 @@ class _Borrowed(io.RawIOBase):
         return len(data)
 
 
+class Seekable(Sequential):
+    """A file of `size` bytes, which `bytes_at` gives."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(self._read_on)
+        self.size, self._at = size, 0
+
+    def bytes_at(self, start: int, size: int) -> bytes:
+        raise NotImplementedError
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if (at := offset + (0, self._at, self.size)[whence]) < 0:
+            raise OSError("before the start of the file")
+        self._at = at
+        return at
+
+    def _read_on(self, size: int) -> bytes:
+        data = self.bytes_at(self._at, size) if self._at < self.size else b""
+        self._at += len(data)
+        return data
+
+
 def borrowed(read: Callable[[int], bytes]) -> io.BufferedReader:
     """A stream that hands on bytes as soon as `read` has them, and whose closing closes nothing else."""
-    return io.BufferedReader(_Borrowed(read), BUFFER)
+    return io.BufferedReader(Sequential(read), BUFFER)
 
 
 def in_memory(data: bytes) -> io.BufferedReader:

@@ -34,7 +34,6 @@ READERS = {
 }
 RECORD_FORMATS = ("jsonl", "json", "csv", "parquet")
 
-NEEDS_OCR = 'Ask for the original, or install OCR with `pip install ".[ocr]"` in a clone, and scan it again.'
 _SAVE_AS = "Open it, save it as DOCX or PDF, and scan that."
 REFUSED = {
     "doc": f"The file is in an old Office format, such as Word's .doc. {_SAVE_AS}",
@@ -76,7 +75,7 @@ _SIGNATURE = re.compile(b"|".join(b"(?P<%b>%b)" % (k.encode(), v) for k, v in _S
 _OPENINGS = {
     "rtf": r"\{\\rtf",
     "html": r"(?:<\?xml[^<>]*>\s*)?<(?:!doctype html|html|head|body)[\s>]",
-    "latex": r"(?:%[^\r\n]*+\s*+)*+\\documentclass\b",
+    "latex": r"(?:%.*+\s*+)*+\\documentclass\b",
     "notebook": r'\{\s*"(?:nbformat"|cells"\s*:\s*\[\s*\{\s*"(?:cell_type|attachments|metadata)")',
 }
 _OPENING = re.compile("|".join(f"(?P<{name}>{each})" for name, each in _OPENINGS.items()), re.IGNORECASE)
@@ -101,7 +100,7 @@ def format_of(name: str, head: bytes, options: ReadOptions, chosen: str | None =
     """One of READERS, RECORD_FORMATS and REFUSED, or else a container's. `chosen` is the user's word."""
     if signature := _SIGNATURE.match(head):
         return str(signature.lastgroup)
-    start = head.decode(unicode_form(head), "replace").lstrip()
+    start = re.sub(r"\r\n?", "\n", head.decode(unicode_form(head), "replace").lstrip())
     format = chosen or _format_of_text(name, start, options)
     return "key" if format in RECORD_FORMATS and opens_as_key(start, options.text_field) else format
 
@@ -116,7 +115,7 @@ def _format_of_text(name: str, start: str, options: ReadOptions) -> str:
         return str(opening.lastgroup)
     if ending == "pdf" and "%PDF-" in start[:1024]:
         return "pdf"
-    if ENVELOPE.match(start[:2000].encode(errors="replace")):
+    if ENVELOPE.match(start):
         return "mbox"
     if _is_mail(start):
         return "eml"
@@ -141,7 +140,7 @@ def _record_format(start: str, ending: str, options: ReadOptions) -> str | None:
         return "jsonl" if ending in _JSON_EXTENSIONS or rest.strip() else "json"
     if re.match(r'\[\s*\{\s*"', start) and named in start.casefold():
         return "json"
-    cells = {cell.strip('" \r') for cell in re.split("[,;\t]", line.casefold())}
+    cells = {cell.strip('" ') for cell in re.split("[,;\t]", line.casefold())}
     return "csv" if {text_field, id_field} <= cells else None
 
 
@@ -157,5 +156,5 @@ def _is_mail(start: str) -> bool:
         return False
     if re.match(r"(?i)(?:mime-version:.*\n)?content-type: multipart/", start):  # as Outlook keeps signed mail
         return True
-    headers = [name.lower() for name in _HEADER.findall(re.split(r"\r?\n\r?\n", start, maxsplit=1)[0])]
+    headers = [name.lower() for name in _HEADER.findall(start.partition("\n\n")[0])]
     return len(headers) > 1 and not {"received", "mime-version", "message-id"}.isdisjoint(headers)

@@ -29,11 +29,11 @@ def messages(entry: Entry, stream: io.BufferedReader) -> Iterator[Entry]:
 def _split(stream: io.BufferedReader, limits: Limits) -> Iterator[bytes]:
     """Each message with its envelope line. One that is past the limit is cut just after it."""
     message = bytearray()
-    lines = iter(partial(stream.readline, MEGABYTE), b"")
-    for line, following in pairwise(chain(lines, [b""])):
-        if line.startswith(b"From ") and ENVELOPE.match(line + following) and message.strip():
+    text = io.TextIOWrapper(stream, "latin-1", newline="")  # finds every kind of line end
+    for line, following in pairwise(chain(iter(partial(text.readline, MEGABYTE), ""), [""])):
+        if line.startswith("From ") and ENVELOPE.match(line + following) and message.strip():
             yield bytes(message)
             message = bytearray()
         if len(message) <= limits.file_mb * MEGABYTE:
-            message += line
+            message += line.encode("latin-1")
     yield bytes(message)

@@ -7,14 +7,12 @@ It asks for the bytes that it needs, and hands back rows.
 import io
 from collections.abc import Iterator
 from contextlib import closing
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from auditor.documents import isolation
 from auditor.documents.document import Item
 from auditor.documents.options import ReadOptions
 from auditor.documents.texts import from_record, unreadable_record
-from auditor.errors import DocumentError
 
 
 class Job(NamedTuple):
@@ -34,8 +32,6 @@ class Row(NamedTuple):
 
 
 def records(name: str, stream: io.BufferedReader, options: ReadOptions) -> Iterator[Item]:
-    if not find_spec("pyarrow"):
-        raise DocumentError('Parquet needs an extra: run `pip install ".[parquet]"` in a clone.')
     job = Job(stream.seek(0, io.SEEK_END), options)
     with closing(isolation.converse("parquet", job, options.limits)) as child:
         said: Range | list[Row] | None = next(child)

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from functools import partial
 
 from auditor.documents import isolation
 from auditor.documents.content import Content
@@ -16,7 +17,7 @@ from auditor.errors import DocumentError
 
 _MAIL = ("eml", "msg")
 _NEVER_EMPTY = ("pdf", "docx", "doc", "odt", "rtf", "pptx", "msg", "mbox", "zip", "parquet")
-_NO_TEXT = "The file has no text to read. If it holds pictures of text, export it as PDF and scan that."
+_NO_TEXT = "The file has no text to read."
 
 
 def read_single(entry: Entry, format: str, data: bytes) -> tuple[Item, Content]:
@@ -65,8 +66,5 @@ def _content(entry: Entry, format: str, data: bytes) -> Content:
         return isolation.parse("html", typed.encode(), limits) if is_html else Content(typed)
     if format in _MAIL:
         limits.check("nesting", entry.depth + 1)
-    return (
-        plain.read(data, limits)
-        if READERS[format].module == "plain"
-        else isolation.parse(format, data, limits)
-    )
+    read = plain.read if READERS[format].module == "plain" else partial(isolation.parse, format)
+    return read(data, limits)

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 from auditor.documents.content import Content
 from auditor.documents.formats import READERS
 from auditor.documents.options import MEGABYTE, Limits
-from auditor.errors import DocumentError
+from auditor.errors import AuditorError
 
 
 class Done(NamedTuple):
@@ -59,15 +59,14 @@ def _read(format: str, job: object, limits: Limits) -> Done:
     name = format.upper() if len(format) < 5 else format
     try:
         reader = import_module(f"auditor.documents.readers.{READERS[format].module}")
-    except ImportError as error:
-        return Done(problem=f"The {name} reader cannot be loaded ({error}). Install pmark-auditor again.")
-    try:
         _cap_memory(limits.parser_mb * MEGABYTE)
         result = reader.read(job, limits)
         if isinstance(result, Content):
             limits.check("characters", len(result.text))
-    except DocumentError as error:
+    except AuditorError as error:  # a missing extra too costs only this document
         return Done(problem=str(error))
+    except ImportError as error:
+        return Done(problem=f"The {name} reader cannot be loaded ({error}). Install pmark-auditor again.")
     except Exception as error:
         # Expat, lexbor and ONNX Runtime report a failed allocation in their own words.
         if isinstance(error, MemoryError) or "out of memory" in str(error) or "bad_alloc" in str(error):

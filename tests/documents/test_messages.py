@@ -69,6 +69,13 @@ def test_each_message_of_a_mailbox_is_a_document(envelope, save):
     assert outcome(items("Inbox", save(data))) == wanted
 
 
+def test_a_mailbox_with_cr_line_ends_keeps_its_messages_and_their_encoded_lines():
+    long = mail("")
+    long.set_content(PROSE, cte="quoted-printable")
+    found = items("Inbox", mbox(mail("One."), long).replace(b"\n", b"\r"))
+    assert outcome(found) == [("Inbox:1", "One."), ("Inbox:2", PROSE)]
+
+
 def test_a_single_message_with_an_envelope_keeps_its_file_s_name():
     assert document("a.eml", mbox(mail("One."))).id == "a.eml"
 

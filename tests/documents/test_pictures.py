@@ -1,15 +1,18 @@
 import io
 import socket
+import sys
 import textwrap
+from base64 import b64encode
 
 import pytest
 
 from auditor.documents import Document, Limits
-from auditor.documents.readers import ocr, pdf, picture
+from auditor.documents.readers import docx, html, ocr, odt, pdf, picture, pptx, rtf
 from auditor.documents.readers.pdf.flow import content_of
 from auditor.documents.readers.pdf.scans import scanned_page
-from auditor.errors import DocumentError
-from tests.documents.support import PROSE, SENTENCES, document, notes, refusal, sample, sentences
+from auditor.errors import AuditorError
+from tests.documents import support
+from tests.documents.support import PROSE, SENTENCES, document, notes, refusal, sample, sentences, zipped
 
 SHORT = " ".join(SENTENCES[:3])
 
@@ -18,8 +21,8 @@ SHORT = " ".join(SENTENCES[:3])
     ("reader", "data"), [(picture, b"\x89PNG"), (pdf, sample("scan.pdf"))], ids=["png", "pdf"]
 )
 def test_without_the_extra_a_picture_says_how_to_get_it(reader, data, monkeypatch):
-    monkeypatch.setattr(ocr, "available", lambda: False)
-    with pytest.raises(DocumentError, match=r'pip install "\.\[ocr\]"'):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    with pytest.raises(AuditorError, match=r'pip install "\.\[ocr\]"'):
         reader.read(data, Limits())
 
 
@@ -92,6 +95,64 @@ def test_a_tiff_file_s_frames_are_pages_and_one_without_text_is_disclosed():
     item = document("a", saved(typeset(""), "TIFF", save_all=True, append_images=[typeset(SHORT)]))
     assert (item.page_at(0), "1 page" in notes(item)["pages_without_text"]) == (2, True)
     assert "found no text" in refusal("a", saved(typeset(""), "PNG"))
+
+
+def relations(kind, target):
+    return f'<all><Relationship Id="a" Type="x/{kind}" Target="{target}"/></all>'
+
+
+def pasted(format, png):
+    """A file with one sentence of its own, and a picture."""
+    words = SENTENCES[4]
+    body = f'<d><body><p><r><t>{words}</t><blip embed="a"/><image href="media/a.png"/></r></p></body></d>'
+    members = {
+        docx: {"word/document.xml": body, "word/_rels/document.xml.rels": relations("image", "/media/a.png")},
+        odt: {"mimetype": "", "content.xml": body},
+        pptx: {
+            "ppt/presentation.xml": "<all/>",
+            "ppt/_rels/presentation.xml.rels": relations("slide", "one.xml"),
+            "ppt/one.xml": body,
+            "ppt/_rels/one.xml.rels": relations("image", "../media/a.png"),
+        },
+    }
+    if format is rtf:
+        return rf"{{\rtf1 {words}{{\*\shppict{{\pict\picw80\pngblip {png.hex()}}}}}}}".encode()
+    if format is html:
+        return f'<html><p>{words}<img src="data:image/png;base64,{b64encode(png).decode()}">'.encode()
+    return zipped(members[format] | {"media/a.png": png})
+
+
+@pytest.mark.parametrize("format", [docx, odt, pptx, rtf, html])
+@pytest.mark.parametrize("extra", [False, True])
+def test_a_picture_that_cannot_be_read_is_disclosed_and_costs_no_text(format, extra, monkeypatch):
+    monkeypatch.setattr(ocr, "available", lambda: extra)
+    content = format.read(pasted(format, b"\x89PNG" * 50), Limits())
+    assert content.text.endswith(SENTENCES[4])
+    assert [(note.code, "1 picture" in note.message) for note in content.notes] == [("pictures", True)]
+
+
+def test_a_picture_on_a_page_of_text_and_a_page_of_outlines_are_disclosed(monkeypatch):
+    monkeypatch.setattr(ocr, "available", lambda: False)
+    image = f"q 300 0 0 90 72 300 cm BI /W 200 /H 1 /CS /G /BPC 8 /F /AHx ID {'F0' * 200}> EI Q "
+    outlines = "".join(f"{x} 700 m {x} 709 l {x + 1} 709 l f " for x in range(50, 550)) * 2
+    content = pdf.read(support.pdf(support.drawn(SENTENCES) + image, outlines), Limits())
+    assert [note.code for note in content.notes] == ["pages_without_text", "pictures"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("format", [docx, odt, pptx, rtf, html])
+def test_a_pasted_screenshot_is_read(format):
+    item = document("a", pasted(format, saved(typeset(SHORT), "PNG")))
+    assert (sentences(item), set(notes(item))) == ([SENTENCES[4], *SENTENCES[:3]], {"ocr"})
+
+
+@pytest.mark.full
+def test_a_screenshot_among_a_pdf_s_text_is_read_on_its_own_page():
+    pixels = typeset(SHORT).convert("L").tobytes().hex()
+    image = f"q 400 0 0 210 72 300 cm BI /W 800 /H 420 /CS /G /BPC 8 /F /AHx ID {pixels}> EI Q "
+    item = document("a", support.pdf(support.drawn(SENTENCES[3:6]) + image, support.drawn(SENTENCES[6:])))
+    assert sentences(item) == SENTENCES[3:6] + SENTENCES[:3] + SENTENCES[6:]
+    assert [item.page_at(item.text.index(each)) for each in (SHORT, SENTENCES[6])] == [1, 2]
 
 
 @pytest.mark.full

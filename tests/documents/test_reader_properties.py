@@ -50,7 +50,7 @@ def check(item):
     assert all(0 <= region.start < region.end <= len(item.text) for region in item.regions)
     assert [region.start for region in item.regions] == sorted(region.start for region in item.regions)
     assert list(item.page_starts) == sorted(min(start, len(item.text)) for start in item.page_starts)
-    json.dumps(asdict(item), ensure_ascii=False).encode()
+    json.dumps([item.text, item.links, item.headers, *map(asdict, item.notes)], ensure_ascii=False).encode()
 
 
 @given(made_of(HTML))

@@ -29,7 +29,7 @@ def test_slides_are_pages_in_the_order_shown_with_their_notes_and_diagrams():
         "ppt/_rels/presentation.xml.rels": relations(
             ("slide", "slides/a.xml"), ("slide", "/ppt/slides/b.xml")
         ),
-        "ppt/slides/a.xml": f"<sld><grpSp>{shape(*bullets)}</grpSp><pic/></sld>",
+        "ppt/slides/a.xml": f"<sld><grpSp>{shape(*bullets)}</grpSp></sld>",
         "ppt/slides/b.xml": f"<sld>{shape('Trees', placeholder='title')}{shape(FIRST)}</sld>",
         "ppt/slides/_rels/b.xml.rels": relations(("notesSlide", "../n.xml"), ("diagramData", "../d.xml")),
         "ppt/d.xml": f"<dataModel><pt><t><p><r><t>{SECOND}</t></r></p></t></pt></dataModel>",
@@ -38,7 +38,6 @@ def test_slides_are_pages_in_the_order_shown_with_their_notes_and_diagrams():
     item = document("talk", zipped(parts))
     assert [text.removesuffix(".") for text in sentences(item)] == ["Trees", *(s[:-1] for s in SENTENCES[:6])]
     assert [item.page_at(item.text.index(text)) for text in ("Trees", THIRD, bullets[0])] == [1, 1, 2]
-    assert "pictures" in notes(item)["unread"]
 
 
 @pytest.mark.parametrize("name", ["a.ipynb", "a.json", "a.txt"])
@@ -53,7 +52,7 @@ def test_a_notebook_is_its_cells_and_what_they_printed(name):
     ]
     item = document(name, json.dumps({"cells": cells, "nbformat": 4}, indent=1))
     assert item.text == f"{FIRST}\n\n{SECOND}\n\nprint(answer)\n\n{THIRD}"
-    assert "pictures (1)" in notes(item)["unread"]
+    assert "pictures that code drew (1)" in notes(item)["unread"]
 
 
 def latex(body, preamble=""):

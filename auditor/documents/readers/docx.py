@@ -1,8 +1,5 @@
 """Word's DOCX (ECMA-376, part 1, section 17), with tracked changes as if they were accepted."""
 
-import io
-import posixpath
-import zipfile
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
@@ -17,12 +14,13 @@ from auditor.documents.blocks import (
     kind_of_style,
 )
 from auditor.documents.content import Content
-from auditor.documents.options import MEGABYTE, Limits
-from auditor.documents.readers.package import part
+from auditor.documents.options import Limits
+from auditor.documents.readers.package import Package
 
 # A Fallback repeats the text box beside it, for older programs.
 _UNSHOWN = {"moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
+_UNLIT = ("", "none", "white")
 _OFF = ("0", "false", "off")
 _NOTES = ("footnotes", "endnotes", "diagramData", "chart", "header", "footer")  # kinds of related part
 _EMBEDDED = {"docx": "docx", "rtf": "rtf", "txt": "plain", "mht": "mail", "mhtml": "mail"}  # or else HTML
@@ -35,19 +33,16 @@ class _Context(NamedTuple):
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        return _Reader(package, limits).content()
+    return _Reader(Package(data, limits)).content()
 
 
 class _Reader:
-    def __init__(self, package: zipfile.ZipFile, limits: Limits) -> None:
-        self._package, self._limits, self._body, self._apart = package, limits, Blocks(), Blocks()
-        roots = (each for each in part(package, "_rels/.rels", limits) if _type(each) == "officeDocument")
-        self._main = next((each.get("Target", "") for each in roots), "word/document.xml").lstrip("/")
-        self._relations = self._part(f"_rels/{posixpath.basename(self._main)}.rels")
-        self._styles = {style.get("styleId"): style for style in self._part("styles.xml").iter("style")}
+    def __init__(self, package: Package) -> None:
+        self._package, self._body, self._apart = package, Blocks(), Blocks()
+        self._main = next(iter(package.related("", "officeDocument")), "word/document.xml")
+        self._styles = {style.get("styleId"): style for style in self._part("styles").iter("style")}
         self._style = cache(self._resolve)
-        numbering = self._part("numbering.xml")
+        numbering = self._part("numbering")
         lists = {each.get("abstractNumId"): each for each in numbering.iter("abstractNum")}
         self._levels = {
             (each.get("numId"), level.get("ilvl")): _properties(level)
@@ -57,25 +52,20 @@ class _Reader:
         self._counts: dict[str, dict[str, int]] = {}  # by list and level
 
     def content(self) -> Content:
-        document = part(self._package, self._main, self._limits)
+        document = self._package.part(self._main)
         on_white = _is_blank(document.find("background"), "color")
         behind = document.find(".//anchor[@behindDoc='1']") is not None
         self._walk(document, _Context(self._body, None, None if on_white and behind else on_white))
-        for relation in self._relations:
-            if _type(relation) in _NOTES:
-                self._walk(self._part(relation.get("Target", "")), _Context(self._apart, "note", None))
-            elif _type(relation) == "comments":
-                paragraphs = self._part(relation.get("Target", "")).iter("p")
-                self._body.skip("comments", " ".join("".join(each.itertext()) for each in paragraphs))
-            self._body.unread["embedded files"] += _type(relation) in ("oleObject", "package")
-            self._body.links += [relation.get("Target", "")] * (relation.get("TargetMode") == "External")
+        self._package.add_embedded(self._main, document, self._apart)
+        for name in self._package.related(self._main, *_NOTES):
+            self._walk(part := self._package.part(name), _Context(self._apart, "note", None))
+            self._package.add_embedded(name, part, self._apart)
+        for paragraph in self._part("comments").iter("p"):
+            self._body.skip("comments", "".join(paragraph.itertext()))
         return self._body.content(self._apart)
 
-    def _path(self, target: str) -> str:
-        return posixpath.normpath(posixpath.join(posixpath.dirname(self._main), target)).lstrip("/")
-
-    def _part(self, target: str) -> Element:
-        return part(self._package, self._path(target), self._limits)
+    def _part(self, kind: str) -> Element:
+        return self._package.part(next(iter(self._package.related(self._main, kind)), f"word/{kind}.xml"))
 
     def _walk(self, parent: Element, context: _Context) -> None:
         for element in parent:
@@ -84,19 +74,16 @@ class _Reader:
             elif element.tag == "tbl":  # a table's style can shade its cells in many ways
                 self._walk(element, _Context(context.blocks, context.kind or "table", None))
             elif element.tag == "altChunk":
-                context.blocks.append(self._embedded(element.get("id")), context.kind)
+                context.blocks.append(self._embedded(element.get("id", "")), context.kind)
             elif element.tag == "del" or element.find("trPr/del") is not None:
                 self._body.skip("tracked deletions", "".join(element.itertext()))
             elif element.tag not in _UNSHOWN:
                 self._walk(element, context)
 
-    def _embedded(self, relation: str | None) -> Content:
-        name = self._path(
-            next(each.get("Target", "") for each in self._relations if each.get("Id") == relation)
-        )
-        self._limits.check("file_mb", self._package.getinfo(name).file_size / MEGABYTE)
+    def _embedded(self, relation: str) -> Content:
+        name = self._package.relations(self._main)[relation].target
         reader = import_module(f"{__package__}.{_EMBEDDED.get(name.rpartition('.')[2].lower(), 'html')}")
-        content: Content = reader.read(self._package.read(name), self._limits)
+        content: Content = reader.read(self._package.data(name), self._package.limits)
         return content
 
     def _paragraph(self, paragraph: Element, outer: _Context) -> None:
@@ -156,20 +143,12 @@ def _add(text: str, settings: dict[str, Element], context: _Context) -> None:
     size = _value(settings, "sz")
     if _is_on(settings, "vanish") or (size.isdecimal() and int(size) / 2 < SMALLEST_POINTS and text.strip()):
         return context.blocks.conceal(text)
-    unshaded = _is_blank(settings.get("shd"), "fill") and _value(settings, "highlight") in (
-        "",
-        "none",
-        "white",
-    )
+    unshaded = _is_blank(settings.get("shd"), "fill") and _value(settings, "highlight") in _UNLIT
     hidden = is_white_hex(_value(settings, "color")) and unshaded and context.on_white
     raised = (
         _value(settings, "vertAlign") == "superscript" or _value(settings, "position").lstrip("0").isdecimal()
     )
     return context.blocks.add(text, hidden=hidden, raised=raised, bold=_is_on(settings, "b"))
-
-
-def _type(relation: Element) -> str:
-    return relation.get("Type", "").rpartition("/")[2]
 
 
 def _is_on(settings: dict[str, Element], name: str) -> bool:

@@ -13,6 +13,7 @@ from auditor.documents.decoding import decode
 from auditor.documents.lines import BLOCK_TAGS
 from auditor.documents.options import Limits
 from auditor.documents.readers.css import Look, Styles
+from auditor.documents.readers.embedded import Pictures, from_base64
 
 _KINDS: dict[str, Kind] = {f"h{level}": "heading" for level in range(1, 7)}
 _KINDS |= {"figcaption": "note", "nav": "note", "table": "table", "pre": "code", "blockquote": "quotation"}
@@ -22,6 +23,9 @@ _LOOKS = {"b": {"bold": True}, "strong": {"bold": True}, "sup": {"raised": True}
 _NOTE = re.compile(
     r"(?<!\S)(?:doc-|mso|sd|wp-|wp-block-|thumb)?(?:(?:foot|end)note|caption|references)", re.IGNORECASE
 )
+_FRAMES = "iframe:not([srcdoc]), frame, object[data], embed"
+_SHELL = 1000  # characters; a page with fewer may leave it to a script to write its text
+_WORDS = re.compile(r"(?: [a-z]++,?){12}")
 # XHTML may write these as <title/>, which HTML takes for an opening that swallows the page.
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
 
@@ -55,6 +59,12 @@ def content_of(markup: str) -> Content:
                 inner.blocks.end(outer.kind)
                 stack.append((node.tag or "", inner))
             stack += ((child, inner) for child in reversed(list(node.iter(include_text=True))))
+    pictures = Pictures()
+    for image in page.css("img[src^='data:']"):
+        body.append(pictures.read(from_base64((image.attributes["src"] or "").partition(",")[2])))
+    body.counts["frames that show other pages"] += len(page.css(_FRAMES))
+    for script in page.css("script") if body.length < _SHELL else ():
+        body.counts["scripts that hold text"] += bool(_WORDS.search(script.text()))
     body.links += (link.attributes["href"] or "" for link in page.css("a[href]"))
     return body.content(*apart)
 
@@ -74,7 +84,6 @@ def _enter(node: LexborNode, outer: _Context, styles: Styles, apart: list[Blocks
         blocks.append(content_of((node.html or "").partition(">")[2]))
     elif tag == "iframe":
         blocks.append(content_of(attributes.get("srcdoc") or ""))
-        blocks.unread["frames that show other pages"] += not attributes.get("srcdoc")
     elif tag == "del":
         blocks.skip("deletions", node.text())
     if tag in _UNSHOWN:

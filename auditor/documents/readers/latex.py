@@ -33,7 +33,7 @@ _ROLES |= dict.fromkeys(("setlength", "setcounter", "addtolength", "maketitle"),
 _UNREAD = {
     "input": "files that it includes",
     "include": "files that it includes",
-    "includegraphics": "pictures",
+    "includegraphics": "pictures that it includes",
 }
 _KINDS: dict[str, Kind] = {"quote": "quotation", "quotation": "quotation", "thebibliography": "references"}
 _KINDS |= dict.fromkeys(("tabular", "tabularx", "longtable"), "table")
@@ -129,7 +129,7 @@ class _Reader:
         elif name in ("TeX", "LaTeX"):
             blocks.add(name)
         elif name in _UNREAD:
-            blocks.unread[_UNREAD[name]] += 1
+            blocks.counts[_UNREAD[name]] += 1
         elif not role:
             self._inline(node, arguments, blocks, kind)
 

@@ -15,7 +15,6 @@ from auditor.documents.decoding import decode, narrowed
 from auditor.documents.document import Region
 from auditor.documents.options import Limits
 from auditor.documents.readers import html, rtf
-from auditor.finding import Note
 
 _BODIES = ("text/plain", "text/html", "text/rtf")
 _SIGNATURES = {"pkcs7-signature", "x-pkcs7-signature", "pgp-signature"}
@@ -24,11 +23,12 @@ _ADDRESS = re.compile(r"(?:https?://|mailto:)\S*")
 _WORD = re.compile(r"[^\W\d_]+")
 # Outlook's replies and most forwards put no mark on the lines that they quote, only headers above them.
 _EARLIER_MESSAGE = re.compile(r"^\*?From:[^\n]{1,300}\n{1,2}\*?(?:Sent|Date|To|Subject):", re.MULTILINE)
-_TWO_FORMS = Note("alternative", "The message's plain and formatted forms differ, so both were tested.")
 
 
 def read(data: bytes, limits: Limits) -> Content:
     data = narrowed(data).lstrip()
+    if re.match(rb"[^\r\n]*+\r(?!\n)", data):  # Python misreads quoted-printable text with such line ends
+        data = re.sub(rb"\r\n?", b"\n", data)
     if data.startswith(b"From "):  # a mailbox puts a ">" before each line that would look like its own
         data = re.sub(rb"(?m)^>(>*From )", rb"\1", data)
     return content_of(email.message_from_bytes(data, policy=default), limits)
@@ -100,7 +100,8 @@ def _of_alternatives(forms: list[Content]) -> Content:
             tested.append(form)
             known |= pairs
     content = _joined(tested or forms[-1:])
-    return replace(content, notes=(*content.notes, _TWO_FORMS)) if len(tested) > 1 else content
+    content.counts["alternative"] += len(tested) if len(tested) > 1 else 0
+    return content
 
 
 def _joined(bodies: list[Content]) -> Content:

@@ -8,16 +8,21 @@ from auditor.documents.blocks import Blocks
 from auditor.documents.content import Content
 from auditor.documents.options import Limits
 from auditor.documents.readers import html
+from auditor.documents.readers.embedded import Pictures, from_base64
 
-_INLINED_PICTURE = re.compile(r"data:[\w/+.-]{1,40};base64,[\w+/=]*")
+_INLINED_PICTURE = re.compile(r"data:[\w/+.-]{1,40};base64,([\w+/=]*)")
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    notebook, blocks = json.loads(data), Blocks()
+    notebook, blocks, pictures = json.loads(data), Blocks(), Pictures()
     for sheet in notebook.get("worksheets") or [notebook]:
         for cell in sheet["cells"]:
-            source = _INLINED_PICTURE.sub("", _text(cell.get("source", cell.get("input"))))
-            blocks.append(Content(source), "code" if cell.get("cell_type") == "code" else None)
+            source = _text(cell.get("source", cell.get("input")))
+            words = Content(_INLINED_PICTURE.sub("", source))
+            blocks.append(words, "code" if cell.get("cell_type") == "code" else None)
+            attached = [each for forms in (cell.get("attachments") or {}).values() for each in forms.values()]
+            for pasted in (*_INLINED_PICTURE.findall(source), *map(_text, attached)):
+                blocks.append(pictures.read(from_base64(pasted)))
             for output in cell.get("outputs", ()):
                 _output(output.get("data", output), blocks)
     return blocks.content()
@@ -29,7 +34,7 @@ def _output(forms: dict[str, Any], blocks: Blocks) -> None:
     elif "text/html" in forms:
         blocks.append(html.content_of(_text(forms["text/html"])))
     elif any(name.startswith("image/") for name in forms):
-        blocks.unread["pictures"] += 1
+        blocks.counts["pictures that code drew"] += 1
     else:
         blocks.append(Content(_text(forms.get("text/plain", forms.get("text", forms.get("evalue"))))))
 

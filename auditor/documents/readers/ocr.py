@@ -3,24 +3,20 @@
 import math
 from collections.abc import Iterator
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from joblib import cpu_count
-
 from auditor.documents import worker
+from auditor.errors import UsageError, needs_extra
 
 # They come inside RapidOCR's wheel. Given no paths, it would download what it finds missing.
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _THREADS = 4  # at most; up to four files are read at once
 _DETECTED_SIDE = 1280  # lines are found in a smaller copy, and read in the picture itself
 _STRIP, _OVERLAP = 2600, 300  # a scrolling screenshot is read in strips
-_LEGIBLE, _UPRIGHT = (
-    0.5,
-    0.85,
-)  # the recogniser's confidence: in a line worth keeping, in a page the right way up
+# The recogniser's confidence: in a line worth keeping, and in a page that is the right way up.
+_LEGIBLE, _UPRIGHT = 0.5, 0.85
 
 FOUND_NOTHING = "OCR found no text to read. Ask for the original, or for a sharper picture."
 
@@ -34,8 +30,20 @@ class Line(NamedTuple):
     confidence: float
 
 
+def require(purpose: str) -> None:
+    with needs_extra("ocr", purpose):
+        import rapidocr  # noqa: F401
+        from pi_heif import register_heif_opener
+
+    register_heif_opener()  # an iPhone's photos
+
+
 def available() -> bool:
-    return find_spec("rapidocr") is not None
+    try:
+        require("OCR")
+    except UsageError:
+        return False
+    return True
 
 
 def lines_in(picture: Any) -> tuple[list[Line], int]:
@@ -90,6 +98,7 @@ def _straightened(boxes: list[tuple[Any, str, float]]) -> list[Line]:
 @cache
 def _engine() -> Any:
     import rapidocr
+    from joblib import cpu_count
 
     folder = Path(rapidocr.__file__).with_name("models")
     return rapidocr.RapidOCR(

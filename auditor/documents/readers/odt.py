@@ -1,8 +1,6 @@
 """OpenDocument text (ODF 1.3, part 3), with tracked changes as if they were accepted."""
 
-import io
 import re
-import zipfile
 from functools import cache
 from xml.etree.ElementTree import Element
 
@@ -17,33 +15,40 @@ from auditor.documents.blocks import (
 from auditor.documents.content import Content
 from auditor.documents.formats import REFUSED
 from auditor.documents.options import Limits
-from auditor.documents.readers.package import part
+from auditor.documents.readers.package import Package
 from auditor.errors import DocumentError
 
 # Deleted text is kept inside tracked-changes; inserted text stands in its place.
 _UNREAD = {"tracked-changes": "tracked deletions", "annotation": "comments"}
 _UNSHOWN = {"note-citation", "binary-data", "forms", "script", "table-of-content-source", "number"}
 _DESCRIPTIONS = {"title", "desc"}  # of a picture; inside a paragraph, a title is a field
+_BOXES = {"text-box", "custom-shape", "rect", "ellipse", "caption"}
 _KINDS: dict[str, Kind] = {"h": "heading", "table": "table", "table-of-content": "heading"}
 _LENGTH = re.compile(r"(-?\d{0,9}\.?\d{1,20})(pt|in|cm|mm)")
 _POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 7.2 / 2.54}
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        if part(package, "META-INF/manifest.xml", limits).find(".//encryption-data") is not None:
-            raise DocumentError(REFUSED["encrypted"])
-        content, styles = part(package, "content.xml", limits), part(package, "styles.xml", limits)
+    package = Package(data, limits)
+    if package.part("META-INF/manifest.xml").find(".//encryption-data") is not None:
+        raise DocumentError(REFUSED["encrypted"])
+    content, styles = package.part("content.xml"), package.part("styles.xml")
     reader = _Reader(styles, content)
     pages = (*styles.iter("page-layout-properties"), *styles.iter("drawing-page-properties"))
     shaded = any(_is_shade(page.get("background-color") or page.get("fill-color")) for page in pages)
     reader.walk(content.findall("body")[0], reader.body, None, {"backdrop": "dark"} if shaded else {})
     for page in styles.iter("master-page"):
         reader.walk(page, reader.apart, "note", {"backdrop": "unknown"})
-    reader.body.unread["embedded files"] = sum(
-        each.tag in ("object", "object-ole") for each in content.iter()
-    )
-    reader.body.links += (link.get("href", "") for link in content.iter("a"))
+    for element in (*content.iter(), *styles.iter("image")):
+        if element.tag == "image":
+            picture = package.data(element.get("href", "").removeprefix("./"))
+            reader.apart.append(package.pictures.read(picture))
+        elif element.tag == "a":
+            reader.body.links.append(element.get("href", ""))
+        elif element.tag in ("object", "object-ole"):
+            reader.body.counts["embedded files"] += 1
+        elif typed := element.get("current-value"):  # into a form
+            reader.apart.append(Content(typed))
     return reader.body.content(reader.apart)
 
 
@@ -57,10 +62,10 @@ class _Reader:
     def walk(self, element: Element, blocks: Blocks, kind: Kind, outer: dict[str, str]) -> None:
         tag = element.tag
         settings = outer | self._style(element.get("style-name", ""))
-        if tag in ("note-body", "text-box", "custom-shape"):
+        if tag == "note-body" or tag in _BOXES:
             blocks, kind = self.apart, "note" if tag == "note-body" else None
             blocks.end(kind)
-        if tag in ("table", "text-box", "custom-shape"):  # each has ways of its own to be shaded
+        if tag == "table" or tag in _BOXES:  # each has ways of its own to be shaded
             settings.setdefault("backdrop", "unknown")
         if tag == "hidden-text" or (tag == "section" and element.get("display") == "none"):
             settings["display"] = "none"

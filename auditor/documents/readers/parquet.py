@@ -1,19 +1,20 @@
 """Parquet's rows, for `documents.parquet`. Only the columns that the options name are decoded."""
 
-import io
 from collections.abc import Iterator
 from typing import Any
 
-import pyarrow
-from pyarrow import ArrowException, compute, types
-from pyarrow.parquet import ParquetFile
-
 from auditor.documents import worker
+from auditor.documents.entry import Seekable
 from auditor.documents.fields import no_text_field
 from auditor.documents.options import MEGABYTE, Limits
 from auditor.documents.parquet import Job, Range, Row
 from auditor.documents.texts import PROMPT_FIELD
-from auditor.errors import DocumentError
+from auditor.errors import DocumentError, needs_extra
+
+with needs_extra("parquet", "Parquet"):
+    import pyarrow
+    from pyarrow import ArrowException, compute, types
+    from pyarrow.parquet import ParquetFile
 
 _SENT_ROWS, _SENT_BYTES = 256, 8 * MEGABYTE
 _BATCH_BYTES = 100 * MEGABYTE  # if every row were as large as its whole column, as a dictionary allows
@@ -114,22 +115,7 @@ def _values(column: Any) -> list[object]:
     return [cell.decode(errors="replace") if isinstance(cell, bytes) else cell for cell in column.to_pylist()]
 
 
-class _ParentsFile(io.RawIOBase):
-    def __init__(self, size: int) -> None:
-        self._size, self._at = size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._at = offset + (0, self._at, self._size)[whence]
-        return self._at
-
-    def readinto(self, buffer: Any) -> int:
-        data: bytes = worker.ask(Range(self._at, len(buffer)))
-        buffer[: len(data)] = data
-        self._at += len(data)
-        return len(data)
+class _ParentsFile(Seekable):
+    def bytes_at(self, start: int, size: int) -> bytes:
+        data: bytes = worker.ask(Range(start, size))
+        return data

@@ -1,15 +1,12 @@
 """PowerPoint's PPTX (ECMA-376, part 1, sections 19 and 21). A slide, with its notes, is a page."""
 
-import io
-import posixpath
-import zipfile
 from collections import Counter
 from xml.etree.ElementTree import Element
 
 from auditor.documents.blocks import Blocks, Kind
 from auditor.documents.content import Content
 from auditor.documents.options import Limits
-from auditor.documents.readers.package import part
+from auditor.documents.readers.package import Package
 
 _PLACEHOLDERS: dict[str, Kind] = {"title": "heading", "ctrTitle": "heading", "subTitle": "heading"}
 _PLACEHOLDERS |= dict.fromkeys(("ftr", "hdr", "dt", "sldNum"), "note")
@@ -17,29 +14,21 @@ _BESIDE: dict[str, Kind] = {"diagramData": None, "chart": "table", "notesSlide":
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        main = next(iter(_related(package, "", "officeDocument", limits).values()), "ppt/presentation.xml")
-        slides = _related(package, main, "slide", limits)
-        limits.check("pages", len(slides))
-        listed = [slide.get("id", "") for slide in part(package, main, limits).iter("sldId")]
-        blocks = Blocks()
-        for name in dict.fromkeys(slides[id] for id in (*listed, *slides) if id in slides):
-            blocks.new_page()
-            _walk(part(package, name, limits), blocks, None)
-            for relation, kind in _BESIDE.items():
-                for beside in _related(package, name, relation, limits).values():
-                    _walk(part(package, beside, limits), blocks, kind)
+    package, blocks = Package(data, limits), Blocks()
+    main = next(iter(package.related("", "officeDocument")), "ppt/presentation.xml")
+    slides = {id: each.target for id, each in package.relations(main).items() if each.kind == "slide"}
+    limits.check("pages", len(slides))
+    listed = [slide.get("id", "") for slide in package.part(main).iter("sldId")]
+    for page, name in enumerate(dict.fromkeys(slides[id] for id in (*listed, *slides) if id in slides)):
+        blocks.turn_to(page)
+        _walk(slide := package.part(name), blocks, None)
+        package.add_embedded(name, slide, blocks)
+        for relation, kind in _BESIDE.items():
+            for beside in package.related(name, relation):
+                _walk(package.part(beside), blocks, kind)
+        for comments in package.related(name, "comments"):
+            blocks.skip("comments", " ".join(package.part(comments).itertext()))
     return blocks.content()
-
-
-def _related(package: zipfile.ZipFile, name: str, relation: str, limits: Limits) -> dict[str, str]:
-    """The parts that stand in that relation to the part `name`, by their ids."""
-    folder, file = posixpath.split(name)
-    return {
-        each.get("Id", ""): posixpath.normpath(posixpath.join(folder, each.get("Target", ""))).lstrip("/")
-        for each in part(package, posixpath.join(folder, "_rels", f"{file}.rels"), limits)
-        if each.get("Type", "").endswith(f"/{relation}")
-    }
 
 
 def _walk(parent: Element, blocks: Blocks, kind: Kind) -> None:
@@ -47,8 +36,6 @@ def _walk(parent: Element, blocks: Blocks, kind: Kind) -> None:
     for element in parent:
         if element.tag == "p":
             _paragraph(element, blocks, kind, numbers)
-        elif element.tag in ("pic", "oleObj"):
-            blocks.unread["pictures and embedded objects"] += 1
         elif element.tag != "Fallback":  # repeats what stands beside it, for older programs
             placeholder = element.find("nvSpPr/nvPr/ph")
             own = None if placeholder is None else _PLACEHOLDERS.get(placeholder.get("type", ""))

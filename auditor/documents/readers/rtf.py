@@ -13,12 +13,15 @@ from auditor.documents.blocks import QUOTATION_INDENT, SMALLEST_POINTS, Blocks, 
 from auditor.documents.content import Content
 from auditor.documents.decoding import narrowed
 from auditor.documents.options import Limits
+from auditor.documents.readers.embedded import Pictures
 from auditor.errors import DocumentError
 
 _TOKEN = re.compile(
     r"\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?\d{1,10})? ?|\\(?P<symbol>[^'])|(?P<brace>[{}])"
     r"|(?P<text>(?:\\'[0-9a-fA-F]{2}|[^\\{}]++)++)"
 )
+# One that is marked "nonshppict" repeats the one before it, for older programs.
+_PICTURE = re.compile(r"(?s)\{\\pict\b(?<!nonshppict.{6}).{0,2000}?[\s}]([0-9a-fA-F][0-9a-fA-F\s]{200,}+)\}")
 _ESCAPE = re.compile(r"\\'(..)|[\r\n\0]")
 _CODE_PAGES = {int(page[2:]): page for page in charset_map.values() if page.startswith("cp")}
 _CODE_PAGES |= {65001: "utf-8", 10000: "mac_roman"}
@@ -26,8 +29,13 @@ _CHARSETS = {n: page for n, page in charset_map.items() if n > 2 and page.starts
 _CHARSETS |= {0: "cp1252"}
 _ENDS = {"par", "cell", "nestcell", "sect", "\n", "\r"}
 _TABLES = {"fonttbl", "stylesheet", "colortbl", "listtext", "pntext", "annotation"}  # read, but no prose
-_ASIDES = {"footnote", "shptxt", *(part + pages for part in ("header", "footer") for pages in ("", *"lrf"))}
-_SHAPES = {"shp", "shpgrp", "shpinst"}  # nothing of their own to show, but a text box may lie inside
+_ASIDES = {
+    "footnote",
+    "shptxt",
+    "dptxbxtext",
+    *(part + pages for part in ("header", "footer") for pages in ("", *"lrf")),
+}
+_SHAPES = {"shp", "shpgrp", "shpinst", "do"}  # nothing of their own to show, but a text box may lie inside
 _PARAGRAPH = {"s": 0, "li": 0, "fi": 0, "intbl": 0, "cbpat": 0}
 _CHARACTER = dict.fromkeys(("b", "v", "deleted", "super", "up", "cf", "highlight", "chcbpat", "cb"), 0)
 _CHARACTER |= {"fs": 24}
@@ -41,8 +49,10 @@ class _Group:
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    reader = _Reader()
-    for token in _tokens(narrowed(data).decode("latin-1").lstrip()):
+    source, reader, pictures = narrowed(data).decode("latin-1").lstrip(), _Reader(), Pictures()
+    for digits in ("".join(each.split()) for each in _PICTURE.findall(source)):
+        reader.apart.append(pictures.read(bytes.fromhex(digits[: len(digits) // 2 * 2])))
+    for token in _tokens(source):
         reader.take(token)
         if len(reader.groups) == 1:
             return reader.body.content(reader.apart)

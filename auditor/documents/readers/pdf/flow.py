@@ -1,7 +1,7 @@
 """Lines -> paragraphs that run on across columns and pages, as far as their places tell."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from itertools import zip_longest
 
 from auditor.documents.blocks import QUOTATION_INDENT, Blocks, Kind
@@ -11,13 +11,9 @@ from auditor.documents.lines import MARKER, is_closed
 from auditor.documents.readers.pdf.layout import Line, lines_of, top_down
 from auditor.documents.readers.pdf.margins import NOTE_NUMBER, set_footnotes_aside, set_heads_aside
 from auditor.documents.readers.pdf.words import Page
-from auditor.finding import Note, counted
 
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) [\dIVX.]+[:.] ", re.IGNORECASE)
 _LEADERS = re.compile(r"(?:\. ?){5}\s*\d+\Z")  # in a table of contents
-_PICTURES = "Not tested: {} with pictures and no text."
-_RECOGNISED = "The text of {} comes from OCR, whose errors weaken a mark."
-_REPEATS = "Not tested: page numbers and the repeats of running heads ({})."
 _FLOAT_PARAGRAPHS = 60  # how much may stand between the halves of a sentence: a table, a caption
 
 
@@ -36,29 +32,31 @@ def content_of(pages: list[Page]) -> Content:
         asides += _paragraphs([line for line in own if line.aside and line not in needless])
     # A footnote goes before the paragraph that runs over from its page, and so stays on that page.
     paragraphs = sorted(_paragraphs(flow) + asides, key=lambda each: (each[0].page, each[-1].page))
-    blocks = _written(paragraphs, size)
-    blocks.hidden = sum(page.hidden for page in pages)
-    blocks.unread["comments"] = sum(page.comments for page in pages)
-    for code, number, noun, message in (
-        ("pages_without_text", sum(page.is_picture for page in pages), "page", _PICTURES),
-        ("ocr", sum(page.is_recognised for page in pages), "page", _RECOGNISED),
-        ("running_heads", sum(len(line.words) for line in needless), "word", _REPEATS),
-    ):
-        blocks.notes += [Note(code, message.format(counted(number, noun)))] if number else []
+    blocks = _written(paragraphs, size, pages)
+    blocks.counts["running_heads"] += sum(len(line.words) for line in needless)
+    for page in pages:
+        unread = page.is_picture or 3 * page.garbled > page.characters
+        blocks.counts.update(page.counts, pages_without_text=int(unread), ocr=int(page.is_recognised))
     return blocks.content()
 
 
-def _written(paragraphs: list[list[Line]], size: float) -> Blocks:
-    blocks, page = Blocks(), -1
+def _written(paragraphs: list[list[Line]], size: float, pages: list[Page]) -> Blocks:
+    blocks = Blocks()
+    pictures = deque((number, each) for number, page in enumerate(pages) for each in page.pictures)
+
+    def add_pictures(before: int) -> None:
+        while pictures and pictures[0][0] < before:
+            blocks.turn_to(pictures[0][0])
+            blocks.append(pictures.popleft()[1])
+
     hyphenation = Hyphenation([line.text for lines in paragraphs for line in lines])
     margins: defaultdict[int, set[int]] = defaultdict(set)
     for line in (line for lines in paragraphs for line in lines[1:] if not line.aside):
         margins[line.page].add(round(line.left))
     for lines in paragraphs:
+        add_pictures(lines[-1].page)
         for line, below in zip_longest(lines, lines[1:]):
-            for _ in range(page, line.page):
-                blocks.new_page()
-            page = max(page, line.page)
+            blocks.turn_to(line.page)
             _write(blocks, line, hyphenation.joinable(line.text, below.text) if below else line.text)
             if below and MARKER.match(below.text):  # a list item, or a number that the wrap brought there
                 blocks.line_break()
@@ -66,6 +64,7 @@ def _written(paragraphs: list[list[Line]], size: float) -> Blocks:
         flush = len(lines) > 1 and abs(first.left - lines[1].left) < 2 and not MARKER.match(first.text)
         inset = any(QUOTATION_INDENT <= first.left - left <= 80 for left in margins[first.page])
         blocks.end(_kind(lines, size), indented=flush and inset)
+    add_pictures(len(pages))
     return blocks
 
 

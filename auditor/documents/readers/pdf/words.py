@@ -4,17 +4,19 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from auditor.documents.blocks import SMALLEST_POINTS, is_white
+from auditor.documents.content import Content
+from auditor.documents.readers.embedded import Pictures
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -34,6 +36,9 @@ _BOLD = re.compile(rb"bold|black|heavy|cmbx|-medi", re.IGNORECASE)
 _FILLED_IN = {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP}
 _GARBLED = re.compile(r"[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _FEW_CHARACTERS = 100  # a scanner's stamp, or a caption
+_FULL_PAGE = 400  # characters; a picture that fills such a page is its background, or the scan of that text
+_OUTLINES = 2000  # segments of paths; a few lines of letters have as many
+NARROWEST_PICTURE = 200  # pixels that can show a few words
 
 
 class Word(NamedTuple):
@@ -56,14 +61,14 @@ class Page:
     bottom: float
     top: float
     characters: int = 0
-    hidden: int = 0
     garbled: int = 0
     is_picture: bool = False
     is_recognised: bool = False  # by OCR, such as an invisible layer of text over a scan
-    comments: int = 0
+    counts: Counter[str] = field(default_factory=Counter)  # as in Content
+    pictures: tuple[Content, ...] = ()
 
 
-def read_page(document: pdfium.PdfDocument, number: int) -> Page:
+def read_page(document: pdfium.PdfDocument, number: int, pictures: Pictures) -> Page:
     with closing(document[number]) as page:
         annotations = list(_annotations(page))
         if _FILLED_IN.intersection(annotations):  # becomes part of the page when that is opened again
@@ -72,7 +77,18 @@ def read_page(document: pdfium.PdfDocument, number: int) -> Page:
         found = _read_turned(page, 0)
         angle = found.rows[0][0][0].angle if found.rows else 0
         found = _read_turned(page, angle) if angle in (90, 180, 270) else found
-    return replace(found, comments=annotations.count(raw.FPDF_ANNOT_TEXT))
+        found.counts["comments"] += annotations.count(raw.FPDF_ANNOT_TEXT)
+        found.counts["embedded files"] += annotations.count(raw.FPDF_ANNOT_FILEATTACHMENT)
+        images = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
+        images = [each for each in images if each.get_px_size()[0] >= NARROWEST_PICTURE]
+        if not images or found.is_picture or (found.characters > _FULL_PAGE and _covered(page) > 0.9):
+            return found
+        shown = (pictures.read(bytes(each.get_data()), partial(_decoded, each)) for each in images)
+        return found if found.is_recognised else replace(found, pictures=tuple(shown))
+
+
+def _decoded(image: pdfium.PdfImage) -> Any:
+    return image.get_bitmap(render=True).to_pil()
 
 
 def _annotations(page: pdfium.PdfPage) -> Iterator[int]:
@@ -93,9 +109,9 @@ def _read_turned(page: pdfium.PdfPage, angle: int) -> Page:
     _add_drawn_bullets(page, directions.get(0, []))
     rows = sorted(directions.values(), key=lambda direction: -sum(map(len, direction)))
     _, _, bottom, top = _turned(glyphs.frame, angle)
-    sparse = len(glyphs.text) < _FEW_CHARACTERS and _covered(page) > 0.25
+    sparse = len(glyphs.text) < _FEW_CHARACTERS and (_covered(page) > 0.25 or _segments(page) > _OUTLINES)
     garbled = len(_GARBLED.findall(glyphs.text))
-    return Page(rows, bottom, top, len(glyphs.text), glyphs.hidden, garbled, sparse, glyphs.recognised)
+    return Page(rows, bottom, top, len(glyphs.text), garbled, sparse, glyphs.recognised, glyphs.counts)
 
 
 class _Glyphs:
@@ -109,7 +125,7 @@ class _Glyphs:
         self._font_name = ctypes.create_string_buffer(256)
         left, bottom, right, top = page.get_bbox()
         self.frame = (left, right, bottom, top)
-        self.hidden = 0
+        self.counts: Counter[str] = Counter()
         count = textpage.count_chars()
         self.text = textpage.get_text_range(errors="replace") if count > 0 else ""
         if len(self.text) != count:  # PDFium left characters out, or a pair of them made one
@@ -180,7 +196,7 @@ class _Glyphs:
                     or _is_outside(box, self.frame)
                     or (self._is_pale(index) and self._is_on_white(box))
                 ):
-                    self.hidden += 1
+                    self.counts["hidden_text"] += 1
                     if start < index:
                         yield self._word(start, index)
                     start = index + 1
@@ -222,20 +238,12 @@ class _Glyphs:
 
 def _add_drawn_bullets(page: pdfium.PdfPage, rows: list[list[Word]]) -> None:
     """Browsers draw a list's bullets as shapes."""
-    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
-    for index in range(raw.FPDFPage_CountObjects(page) if rows else 0):
-        shape = raw.FPDFPage_GetObject(page, index)
-        if raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_PATH and raw.FPDFPageObj_GetBounds(
-            shape, *edges
-        ):
-            width, height = right.value - left.value, top.value - bottom.value
-            for row in rows if 1.5 < width < 8 and abs(width - height) < 0.5 else ():
-                first = row[0]
-                if (
-                    0 < first.left - right.value < 1.5 * first.size
-                    and 0 < top.value - first.baseline < first.size
-                ):
-                    row.insert(0, Word("•", left.value, right.value, first.baseline, first.size))
+    for shape in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1):
+        left, bottom, right, top = shape.get_bounds()
+        for row in rows if 1.5 < right - left < 8 and abs(right - left - top + bottom) < 0.5 else ():
+            first = row[0]
+            if 0 < first.left - right < 1.5 * first.size and 0 < top - first.baseline < first.size:
+                row.insert(0, Word("•", left, right, first.baseline, first.size))
 
 
 def mended(word: str) -> str:
@@ -260,6 +268,10 @@ def _covered(page: pdfium.PdfPage) -> float:
             bounds[outermost] = outermost.get_bounds()
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds.values())
     return float(area / max(math.prod(page.get_size()), 1))
+
+
+def _segments(page: pdfium.PdfPage) -> int:
+    return sum(map(raw.FPDFPath_CountSegments, page.get_objects([raw.FPDF_PAGEOBJ_PATH])))
 
 
 def _is_outside(box: Box, frame: Box) -> bool:
