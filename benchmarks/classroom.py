@@ -11,9 +11,10 @@ from pathlib import Path
 
 from auditor.evidence import DECOYS
 from auditor.private import cache_folder
-from benchmarks import data, office
+from benchmarks import data
 from benchmarks.tables import publish
 from benchmarks.workloads import timed
+from tests.documents import office
 from tests.serving import AUDITOR
 
 ESSAYS, WORDS = 300, 1000

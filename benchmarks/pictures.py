@@ -27,8 +27,8 @@ from auditor.schemes.pmark.payload import Payload
 from auditor.sentences import split
 from benchmarks.corpus import store
 from benchmarks.data import StoredEncoder
-from benchmarks.office import print_pages, web_page
 from benchmarks.tables import publish, table
+from tests.documents.office import print_pages, web_page
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 3}
 _SCREEN = """

@@ -12,9 +12,10 @@ from tempfile import TemporaryDirectory
 from auditor import Auditor
 from auditor.documents import from_text, group_of, read
 from auditor.schemes.common.vocabulary import stored_tokenizer
-from benchmarks import data, office
+from benchmarks import data
 from benchmarks.schemes.common import PAGE, WORDS, haystacks, p_values, percent, web_texts
 from benchmarks.tables import publish, table
+from tests.documents import office
 from tests.schemes import answers, wheels
 
 WHOLE = "Whole answers"

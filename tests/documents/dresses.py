@@ -5,7 +5,7 @@ import re
 
 from markdown_it import MarkdownIt
 
-from benchmarks.office import convert, print_pages
+from tests.documents.office import convert, print_pages
 
 CITED = ["Okafor, 2019", "Lindqvist & Rao, 2021, p. 44", "Moreau et al., 2020; Tanaka, 2017"]
 SOURCES = [

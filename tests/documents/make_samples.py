@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from benchmarks.office import breakable, convert, flat_odt, mail, odf_body, print_pages, web_page
+from tests.documents.office import breakable, convert, flat_odt, mail, odf_body, print_pages, web_page
 
 SAMPLES = Path(__file__).parent / "samples"
 ESSAYS = (

@@ -7,8 +7,7 @@ import pytest
 from auditor import Auditor, Key
 from auditor.documents import read
 from auditor.sentences import split
-from benchmarks import shown
-from tests.documents import dresses
+from tests.documents import dresses, shown
 from tests.documents.make_samples import ESSAYS, make_samples
 from tests.documents.support import SAMPLES, document, notes, running_prose, sample
 
