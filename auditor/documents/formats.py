@@ -152,7 +152,7 @@ def _is_object(line: str) -> bool:
 
 def _is_mail(start: str) -> bool:
     """A memo also opens with From and To, but only mail has been through a mail program."""
-    if not re.match(r"[\w-]+:|From ", start):
+    if not re.match(r"(?:\d+ *\n)?[\w-]+:|From ", start):
         return False
     if re.match(r"(?i)(?:mime-version:.*\n)?content-type: multipart/", start):  # as Outlook keeps signed mail
         return True

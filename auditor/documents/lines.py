@@ -16,7 +16,7 @@ MARKER = re.compile(
     """,
     re.VERBOSE,
 )
-NOTE_MARK = re.compile(r"[\d\s,–\[\]*†‡-]++|\[?(?:[ivx]{1,7}|[a-z])\]?")  # when it is raised
+NOTE_MARK = re.compile(r"[\d\s,–\[\]*†‡-]++|[\[(]?(?:[ivx]{1,7}|[A-Za-z])[\])]?")  # when it is raised
 _BLOCK_TAGS = """
     address article aside blockquote caption center dd details div dl dt fieldset figcaption figure footer
     form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table td textarea th

@@ -3,7 +3,9 @@
 import re
 
 # RFC 4155's line, or the bare "From " that Thunderbird writes, and then a header.
-ENVELOPE = re.compile(r"From (?:[^\r\n]{0,300}\d:\d\d[^\r\n]{0,60})?(?:\r\n?|\n)[!-9;-~]{1,80}:")
+ENVELOPE = re.compile(
+    r"From (?:[^\r\n]{0,300}\d:\d\d[^\r\n]{0,60}|MAILER-DAEMON|\S+@\S+)?(?:\r\n?|\n)[!-9;-~]{1,80}:"
+)
 
 # Each phone writes the date and the time as its language does. An iPhone puts them in brackets.
 _DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?"

@@ -175,3 +175,16 @@ def test_an_ungrouped_chat_gives_each_message_and_then_each_sender_with_several(
 def test_a_dated_diary_is_no_chat():
     diary = f"02/03/2026, 10:00 - {PROSE}\n03/03/2026, 10:00 - It rained."
     assert document("a.txt", diary).text == diary
+
+
+def test_apple_mail_s_file_and_an_encoding_named_with_a_space_after_it_are_read():
+    message = mail("")
+    message.set_content(PROSE, cte="base64")
+    data = bytes(message).replace(b"base64", b"base64 ")
+    assert document("1.emlx", b"%d   \n%b<plist></plist>" % (len(data), data)).text.strip() == PROSE
+
+
+def test_a_subject_that_is_a_text_in_itself_is_tested():
+    message = mail("See above.")
+    message.replace_header("Subject", " ".join(SENTENCES[:2]))
+    assert sentences(document("a.eml", bytes(message))) == ["See above.", *SENTENCES[:2]]

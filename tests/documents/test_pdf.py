@@ -222,3 +222,31 @@ def test_a_note_in_the_usual_type_is_known_by_the_mark_that_refers_to_it(number)
     item = document("a.pdf", pdf(marked + drawn([SENTENCES[1], f"{number} {SENTENCES[2]}"], y=686)))
     assert running_prose(item) == SENTENCES[:2]
     assert sentences(item)[2].endswith(SENTENCES[2])
+
+
+@pytest.mark.parametrize(("x", "every"), [(560, 1), (40, 10)])
+def test_line_numbers_stay_out_of_the_sentences_on_either_side(x, every):
+    page = "".join(
+        drawn([str(n)] * (n % every == 0), x=x, y=720 - 14 * n) + drawn([line], y=720 - 14 * n)
+        for n, line in enumerate(LINES, 1)
+    )
+    assert sentences(document("a.pdf", pdf(page))) == SENTENCES
+
+
+def test_a_right_column_that_was_drawn_first_is_read_second():
+    assert sentences(document("a.pdf", pdf(drawn(LINES[8:], x=320) + drawn(LINES[:8])))) == SENTENCES
+
+
+def test_letters_that_are_white_inside_a_black_outline_are_read():
+    item = document("a.pdf", pdf(drawn(LINES, before="1 g 0 G 2 Tr")))
+    assert (sentences(item), item.notes) == (SENTENCES, ())
+
+
+def test_lines_without_stops_are_offered_as_sentences_where_the_next_word_would_have_fitted():
+    lines = [f"{PROSE[:90]} day.", "", *(each[:-1] for each in SENTENCES)]
+    assert sentences(document("a.pdf", pdf(drawn(lines))))[-9:] == SENTENCES
+
+
+def test_a_year_at_the_end_of_the_longest_line_is_no_line_number():
+    lines = ["The lime tree on the corner has stood there since 1950", "and it still does."]
+    assert sentences(document("a.pdf", pdf(drawn(lines)))) == [" ".join(lines)]

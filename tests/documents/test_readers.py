@@ -54,8 +54,13 @@ def test_hidden_html_is_left_out_and_disclosed(hidden):
         '<p style="visibility:nonsense">{}</p>',
         "<script>let a = 'Code is no text.'</script><p>{}<sup>xii</sup></p>",
         "<div>" * 3000 + "{}",
+        '<html><body><div style="display:none"/><br/><p><![CDATA[{}]]></p></body></html>',
+        "<style>html {{font-size:100px}} p {{font-size:.16rem}}</style><p>{}",
+        '<p hidden="until-found">{}',
+        '<input type="Search" value="{}"><input type="submit" value="Go">',
+        '<p style="display:flex">' + "".join(f"<span>{word}</span>" for word in FIRST.split()),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_html_that_a_browser_shows_is_read(visible):
     item = document("a.html", visible.format(FIRST))
@@ -116,10 +121,15 @@ def test_rtf_code_pages_pictures_and_fields_are_understood():
         ("a.html", f"<style>p {{display:none}} p.x {{display:block}}</style><p class=x>{FIRST}"),
         ("a.html", f"<style>p {{opacity:0}} @keyframes f {{to {{opacity:1}}}}</style><p>{FIRST}"),
         ("a.html", f"<style>:root {{color-scheme:dark; color:#fff}}</style><p>{FIRST}"),
+        ("a.html", f"<style>p {{display:none; &.x {{display:block}}}}</style><p class=x>{FIRST}"),
+        ("a.html", f"<style>p {{display:none}} p:target {{display:block}}</style><p>{FIRST}"),
+        ("a.html", f"<style media='(max-width:9em)'>p {{display:none}}</style><p>{FIRST}"),
+        ("a.html", f"<hr style='position:fixed; inset:0; background:#000'><p style='color:#fff'>{FIRST}"),
+        ("a.rtf", r"{\rtf1{\colortbl;\red255\green255\blue255;}{\*\background}\cf1 " + FIRST + "}"),
         ("a.html", f"<script src=tabs.js></script><p hidden>{FIRST}"),
         ("a.docx", docx(f"""<tbl><tr><tc>{paragraph(FIRST, run='<color val="FFFFFF"/>')}</tc></tr></tbl>""")),
     ],
-    ids=range(5),
+    ids=range(10),
 )
 def test_text_that_may_be_hidden_is_tested_and_said_to_be(name, data):
     item = document(name, data)
@@ -225,3 +235,46 @@ def test_a_floated_caption_interrupts_no_sentence_and_a_drop_cap_stays():
     cap, caption = (f'<span style="float:left">{each}</span>' for each in (FIRST[0], SOURCE))
     item = document("a.html", f"<p>{cap}{FIRST[1:14]}{caption}{FIRST[14:]}</p>")
     assert sentences(item) == [FIRST, SOURCE]
+
+
+@pytest.mark.parametrize(
+    "beside", ["<button>{}</button>", '<span data-testid="webpage-citation-pill">{}</span>']
+)
+def test_a_chat_page_s_links_to_sources_stay_out_of_its_sentences(beside):
+    item = document("a.html", f"<p>{FIRST}{beside.format('Wikipedia')} {SECOND}<sup>B</sup> {SOURCE}")
+    assert sentences(item) == [FIRST, SECOND, SOURCE, "Wikipedia."]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.rtf", r"{\rtf1{\object{\*\objdata 00}{\result " + FIRST + "}}}"),
+        ("a.rtf", r"{\rtf1{\upr{????}{\*\ud{" + FIRST + "}}}}"),
+        ("a.rtf", r"{\rtf1{\*\do\dptxbx{\dptxbxtext " + FIRST + "}}}"),
+        ("a.rtf", r"{\rtf1 " + FIRST.replace(" ", r"\column ", 1) + "}"),
+        ("a.docx", docx(f'<p><r><pict><textpath string="{FIRST}"/></pict></r></p>')),
+        ("a.docx", docx(paragraph(FIRST, run='<color val="FFFFFF"/><shd val="solid" color="000000"/>'))),
+        (
+            "a.odt",
+            zipped({"mimetype": "", "content.xml": f'<d><body/><textarea current-value="{FIRST}"/></d>'}),
+        ),
+    ],
+    ids=range(7),
+)
+def test_what_a_word_processor_shows_in_an_object_a_shape_or_a_form_is_read(name, data):
+    assert document(name, data).text == FIRST
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.html", f'<p>{FIRST}<object data="essay.pdf"></object>'),
+        ("a.html", f'<p>{FIRST}<script>show("{PROSE.lower().replace(".", ",")}")</script>'),
+        ("a.rtf", r"{\rtf1 " + FIRST + r"{\object{\*\objdata 00}}}"),
+        ("a.rtf", r"{\rtf1 " + FIRST + "}" + SECOND + "}"),
+    ],
+    ids=range(4),
+)
+def test_text_that_is_out_of_reach_is_disclosed(name, data):
+    item = document(name, data)
+    assert (item.text, set(notes(item))) == (FIRST, {"unread"})

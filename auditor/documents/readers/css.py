@@ -16,11 +16,14 @@ from auditor.documents.blocks import SMALLEST_POINTS, is_white
 Declarations = tuple[tuple[str, str], ...]
 
 _MOST_RULES = 1000  # each costs a pass over the page
-_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12, "%": 0.12}
+_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "em": 12, "%": 0.12}
 _ALIASES = {"background-color": "background", "background-image": "background", "bgcolor": "background"}
 _ALIASES |= {"font": "font-size", "text-indent": "left", "top": "left", "clip-path": "clip"}
 _PROPERTIES = {"display", "opacity", "visibility", "color", "font-weight", "white-space", "width", "overflow"}
 _PROPERTIES |= {"float", "vertical-align", *_ALIASES.values()}
+_STATE = re.compile(r":(?:target|checked)")  # such as a tab that a reader has opened
+# With any of these, white letters may be seen whatever the elements around them say.
+_UNKNOWN_GROUND = re.compile(r"color-scheme|position\s*:\s*(?:absolute|fixed)|text-s(?:hadow|troke)")
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?,?){4}\)|inset\(50%\)")  # text for screen readers
 
 
@@ -37,6 +40,7 @@ class Look(NamedTuple):
     raised: bool | None = False
     inline: bool | None = None  # not inherited; None leaves it to the tag
     floats: bool | None = False  # not inherited
+    spaces_children: bool | None = False  # not inherited
 
     @property
     def hidden(self) -> bool | None:
@@ -48,13 +52,17 @@ class Look(NamedTuple):
 class Styles:
     def __init__(self, page: LexborHTMLParser) -> None:
         self._declared: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
-        sheets = [sheet for sheet in page.css("style") if sheet.attributes.get("media") != "print"]
-        rules = [rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet.text()))]
-        source = "".join(sheet.text() for sheet in sheets)
-        unknown = len(rules) > _MOST_RULES or "color-scheme" in source or "@import" in source
-        unknown |= bool(page.css("link[rel=stylesheet], meta[name=color-scheme], [style*=color-scheme]"))
-        self.root = Look(on_white=None if unknown else True)
-        self.scripted = page.css_first("script") is not None
+        sheets = [(sheet.text(), sheet.attributes.get("media") or "all") for sheet in page.css("style")]
+        source = "".join(text for text, _ in sheets)
+        rules = [
+            rule
+            for text, media in sheets
+            if media != "print"
+            for rule in _rules(tinycss2.parse_stylesheet(text), conditional=media not in ("all", "screen"))
+        ]
+        unknown = len(rules) > _MOST_RULES or "@import" in source or bool(page.css("link[rel=stylesheet]"))
+        self.root = Look(on_white=None if unknown or _UNKNOWN_GROUND.search(page.html or "") else True)
+        self.scripted = page.css_first("script, [onload], [onclick]") is not None
         self._animated = self.scripted or unknown or "keyframes" in source
         for selector, declarations in rules if len(rules) <= _MOST_RULES else ():
             with suppress(SelectolaxError):  # browsers skip a rule that they cannot parse, too
@@ -71,9 +79,9 @@ class Styles:
             for name in ("color", "bgcolor", "background")
             if name in attributes
         ]
-        declared += [("display", "none")] * ("hidden" in attributes)
+        declared += [("display", "none")] * (attributes.get("hidden", "until-found") != "until-found")
         if not declared:
-            return outer._replace(inline=None, floats=False)
+            return outer._replace(inline=None, floats=False, spaces_children=False)
 
         def agreed(name: str, holds: Callable[[str], bool], inherited: bool | None = False) -> bool | None:
             answers = {holds(value) for each, value in declared if each == name and value != "inherit"}
@@ -96,6 +104,7 @@ class Styles:
             outer.raised or agreed("vertical-align", lambda value: value == "super"),
             agreed("display", lambda value: value.startswith(("inline", "contents")), None),
             agreed("float", lambda value: value != "none"),
+            agreed("display", lambda value: value.endswith(("flex", "grid"))),
         )
 
 
@@ -103,8 +112,9 @@ def _rules(nodes: list[Any], conditional: bool = False) -> Iterator[tuple[str, D
     """Inside @media and the like a rule may or may not apply, so there it only ever casts doubt."""
     for node in nodes:
         if node.type == "qualified-rule" and (found := _declarations(tinycss2.serialize(node.content))):
-            doubts = tuple((name, "?") for name, _ in found if conditional)
-            yield tinycss2.serialize(node.prelude), found + doubts
+            selector, states = _STATE.subn("", tinycss2.serialize(node.prelude))
+            nests = any(each.type == "{} block" for each in node.content)
+            yield selector, found + tuple((name, "?") for name, _ in found if conditional or states or nests)
         elif node.type == "at-rule" and node.content and tinycss2.serialize(node.prelude).strip() != "print":
             yield from _rules(tinycss2.parse_rule_list(node.content), conditional=True)
 

@@ -125,6 +125,8 @@ class _Reader:
                 context.blocks.line_break()
             elif element.tag == "txbxContent":
                 self._walk(element, _Context(self._apart, None, None))
+            elif element.tag == "textpath":  # WordArt
+                self._apart.append(Content(element.get("string", "")), context.kind)
             elif element.tag == "del":
                 self._body.skip("tracked deletions", "".join(element.itertext()))
             elif element.tag not in _UNSHOWN:
@@ -164,8 +166,10 @@ def _value(settings: dict[str, Element], name: str) -> str:
 
 
 def _is_blank(shading: Element | None, attribute: str) -> bool:
-    colour = "auto" if shading is None else shading.get(attribute, "auto")
-    return colour == "auto" or is_white_hex(colour)
+    if shading is None:
+        return True
+    colour, pattern = shading.get(attribute, "auto"), shading.get("val", "clear")
+    return pattern in ("clear", "nil") and (colour == "auto" or is_white_hex(colour))
 
 
 def _is_indented(settings: dict[str, Element]) -> bool:

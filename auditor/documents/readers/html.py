@@ -26,8 +26,10 @@ _NOTE = re.compile(
 _FRAMES = "iframe:not([srcdoc]), frame, object[data], embed"
 _SHELL = 1000  # characters; a page with fewer may leave it to a script to write its text
 _WORDS = re.compile(r"(?: [a-z]++,?){12}")
-# XHTML may write these as <title/>, which HTML takes for an opening that swallows the page.
-_SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]*/>", re.IGNORECASE)
+_BESIDE = re.compile(r"(?:side|margin)note|citation-pill")  # inside a paragraph, and no part of its sentences
+_NO_TEXT_BOXES = ("hidden", "password", "checkbox", "radio", "range", "color", "submit", "button", "reset")
+# XHTML may write <title/>, which HTML takes for an opening that swallows the page, and CDATA for a comment.
+_XML = re.compile(r"<(?!br)([a-z]\w*+)(?:\s[^<>]*)?/>|<!\[CDATA\[|\]\]>", re.IGNORECASE)
 
 
 class _Context(NamedTuple):
@@ -42,7 +44,7 @@ def read(data: bytes, limits: Limits) -> Content:
 
 
 def content_of(markup: str) -> Content:
-    page = LexborHTMLParser(_SELF_CLOSED.sub("", markup))
+    page = LexborHTMLParser(_XML.sub(lambda tag: f"{tag[0][:-2]} ></{tag[1]}>" if tag[1] else "", markup))
     styles, body, apart = Styles(page), Blocks(), list[Blocks]()
     # A stack, since pages nest deeper than Python recurses. A tag's name stands for the end of its block.
     stack: list[tuple[LexborNode | str, _Context]] = [(page.root or "", _Context(body, styles.root))]
@@ -92,14 +94,21 @@ def _enter(node: LexborNode, outer: _Context, styles: Styles, apart: list[Blocks
     if look.absent and not styles.scripted:
         blocks.conceal(node.text())
         return None
-    is_note = any(_NOTE.search(attributes.get(name) or "") for name in ("role", "class", "id", "epub:type"))
-    inner = _Context(blocks, look, "note" if is_note else _KINDS.get(tag, outer.kind), outer.numbers)
+    names = " ".join(
+        attributes.get(name) or "" for name in ("role", "class", "id", "epub:type", "data-testid")
+    )
+    inner = _Context(
+        blocks, look, "note" if _NOTE.search(names) else _KINDS.get(tag, outer.kind), outer.numbers
+    )
+    floats = look.floats and tag != "li" and len(node.text().strip()) > 3  # else it is a drop cap
+    interrupts = tag == "button" or _BESIDE.search(names) or look.absent is not outer.look.absent
+    if look.absent or floats or (interrupts and blocks.is_open):
+        apart.append(Blocks())
+        inner = inner._replace(blocks=apart[-1], kind="note" if look.absent or blocks.is_open else inner.kind)
     if look.absent:  # until a script shows it
-        apart.append(Blocks())
-        return inner._replace(blocks=apart[-1], look=look._replace(absent=None), kind="note")
-    if look.floats and tag != "li" and len(node.text().strip()) > 3:  # else it is a drop cap
-        apart.append(Blocks())
-        inner = inner._replace(blocks=apart[-1], kind="note" if blocks.is_open else inner.kind)
+        inner = inner._replace(look=look._replace(absent=None))
+    if outer.look.spaces_children or (tag == "tspan" and "x" in attributes):
+        blocks.add(" ")
     if tag in ("ol", "ul"):
         start = (attributes.get("start") or "")[:9]
         return inner._replace(numbers=count(int(start) if start.isdecimal() else 1) if tag == "ol" else None)
@@ -107,6 +116,6 @@ def _enter(node: LexborNode, outer: _Context, styles: Styles, apart: list[Blocks
         blocks.line_break()
     elif tag == "li":
         blocks.item(next(outer.numbers) if outer.numbers else None)
-    elif tag == "input" and attributes.get("type") in (None, "text"):
+    elif tag == "input" and (attributes.get("type") or "").lower() not in _NO_TEXT_BOXES:
         _add(f" {attributes.get('value') or ''} ", inner)
     return inner

@@ -16,9 +16,10 @@ from auditor.documents.document import Region
 from auditor.documents.options import Limits
 from auditor.documents.readers import html, rtf
 
-_BODIES = ("text/plain", "text/html", "text/rtf")
+_BODIES = ("text/plain", "text/html", "text/rtf", "text/enriched", "text/markdown")
 _SIGNATURES = {"pkcs7-signature", "x-pkcs7-signature", "pgp-signature"}
 _LARGEST_LOGO = 30_000  # bytes; a pasted screenshot of a paragraph is larger
+_LONGEST_LABEL = 15  # words; a longer subject is a text in itself
 _ADDRESS = re.compile(r"(?:https?://|mailto:)\S*")
 _WORD = re.compile(r"[^\W\d_]+")
 # Outlook's replies and most forwards put no mark on the lines that they quote, only headers above them.
@@ -27,6 +28,8 @@ _EARLIER_MESSAGE = re.compile(r"^\*?From:[^\n]{1,300}\n{1,2}\*?(?:Sent|Date|To|S
 
 def read(data: bytes, limits: Limits) -> Content:
     data = narrowed(data).lstrip()
+    if length := re.match(rb"(\d{1,9}) *\n", data):  # Apple Mail's .emlx, with settings after the message
+        data = data[length.end() :][: int(length[1])]
     if re.match(rb"[^\r\n]*+\r(?!\n)", data):  # Python misreads quoted-printable text with such line ends
         data = re.sub(rb"\r\n?", b"\n", data)
     if data.startswith(b"From "):  # a mailbox puts a ">" before each line that would look like its own
@@ -36,11 +39,13 @@ def read(data: bytes, limits: Limits) -> Content:
 
 def content_of(message: Message, limits: Limits) -> Content:
     attachments: list[Attachment] = []
-    body = _body(message, attachments, limits)
+    body, headers = _body(message, attachments, limits), _headers(message)
     if earlier := _EARLIER_MESSAGE.search(body.text):
         regions = (*body.regions, Region(earlier.start(), len(body.text), "quotation"))
         body = replace(body, regions=tuple(sorted(regions, key=lambda region: region.start)))
-    return replace(body, attachments=tuple(attachments), headers=_headers(message))
+    if len(headers.get("subject", "").split()) > _LONGEST_LABEL:
+        body = _joined([body, Content(headers["subject"])])
+    return replace(body, attachments=tuple(attachments), headers=headers)
 
 
 def _headers(message: Message) -> dict[str, str]:
@@ -75,6 +80,8 @@ def _body(message: Message, attachments: list[Attachment], limits: Limits) -> Co
 def _bytes(part: Message) -> bytes:
     if part.is_multipart():  # a forwarded message
         return b"".join(each.as_bytes() for each in part.get_payload() if isinstance(each, Message))
+    if encoding := part["Content-Transfer-Encoding"]:  # Python does not know one that has a space after it
+        part.replace_header("Content-Transfer-Encoding", str(encoding).strip())
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
 

@@ -35,7 +35,8 @@ _ASIDES = {
     "dptxbxtext",
     *(part + pages for part in ("header", "footer") for pages in ("", *"lrf")),
 }
-_SHAPES = {"shp", "shpgrp", "shpinst", "do"}  # nothing of their own to show, but a text box may lie inside
+_SHAPES = {"shp", "shpgrp", "shpinst", "do", "object", "upr"}  # nothing of their own to show, but text inside
+_SHOWN = {"result", "ud"}  # an object as it was last drawn, and the Unicode form of a text
 _PARAGRAPH = {"s": 0, "li": 0, "fi": 0, "intbl": 0, "cbpat": 0}
 _CHARACTER = dict.fromkeys(("b", "v", "deleted", "super", "up", "cf", "highlight", "chcbpat", "cb"), 0)
 _CHARACTER |= {"fs": 24}
@@ -50,11 +51,13 @@ class _Group:
 
 def read(data: bytes, limits: Limits) -> Content:
     source, reader, pictures = narrowed(data).decode("latin-1").lstrip(), _Reader(), Pictures()
+    reader.has_background = "\\background" in source
     for digits in ("".join(each.split()) for each in _PICTURE.findall(source)):
         reader.apart.append(pictures.read(bytes.fromhex(digits[: len(digits) // 2 * 2])))
     for token in _tokens(source):
         reader.take(token)
         if len(reader.groups) == 1:
+            reader.body.skip("what follows the file's end", source[token.end() :].strip("\0\x1a} \r\n"))
             return reader.body.content(reader.apart)
     raise DocumentError("The RTF file is cut short. Ask for it again.")
 
@@ -70,6 +73,7 @@ class _Reader:
     def __init__(self) -> None:
         self.body, self.apart = Blocks(), Blocks()
         self.groups = [_Group(_PARAGRAPH | _CHARACTER | _OTHERS)]
+        self.has_background = False
         self._code_page = "cp1252"
         self._font_pages: dict[int, str] = {}
         self._style_names: dict[int, str] = {}
@@ -104,7 +108,10 @@ class _Reader:
         optional, self._optional = self._optional, self._last == ("{", "\\*")
         if word in _TABLES or word in _ASIDES:
             group.place = word
+        elif word in _SHOWN:
+            group.place = next(each.place for each in reversed(self.groups) if each.place != "shape")
         elif word in _SHAPES:
+            self.body.counts["embedded files"] += word == "object"
             group.place = "shape"
         elif optional or word in destinations:
             group.place = "unshown"
@@ -116,7 +123,7 @@ class _Reader:
             self._code_page = _CODE_PAGES.get(number, "cp1252")
         elif word == "fcharset" and number in _CHARSETS:
             self._font_pages[group.settings["f"]] = _CHARSETS[number]
-        elif word in ("line", "page") and (blocks := self._blocks(group)):
+        elif word in ("line", "page", "column") and (blocks := self._blocks(group)):
             blocks.line_break() if word == "line" else blocks.add(" ")
         elif word == "u":
             self._unicode(group, chr(number % 0x10000))
@@ -148,8 +155,8 @@ class _Reader:
                 return blocks.conceal(text)
             shades = (settings[name] for name in ("highlight", "chcbpat", "cbpat", "cb"))
             unshaded = not any(shade and not self._is_white(shade) for shade in shades)
-            on_white = unshaded and (True if group.place == "body" and not settings["intbl"] else None)
-            hidden = self._is_white(settings["cf"]) and on_white
+            sure = group.place == "body" and not settings["intbl"] and not self.has_background
+            hidden = self._is_white(settings["cf"]) and unshaded and (sure or None)
             blocks.add(
                 text, hidden=hidden, raised=settings["super"] + settings["up"] > 0, bold=bool(settings["b"])
             )

@@ -13,7 +13,7 @@ from auditor.documents.readers.pdf.margins import NOTE_NUMBER, set_footnotes_asi
 from auditor.documents.readers.pdf.words import Page
 
 _CAPTION = re.compile(r"(?:Figure|Fig\.|Table) [\dIVX.]+[:.] ", re.IGNORECASE)
-_LEADERS = re.compile(r"(?:\. ?){5}\s*\d+\Z")  # in a table of contents
+_LEADERS = re.compile(r"(?:\. ?){5}\s*\d*\Z")  # in a table of contents
 _FLOAT_PARAGRAPHS = 60  # how much may stand between the halves of a sentence: a table, a caption
 
 
@@ -53,12 +53,16 @@ def _written(paragraphs: list[list[Line]], size: float, pages: list[Page]) -> Bl
     margins: defaultdict[int, set[int]] = defaultdict(set)
     for line in (line for lines in paragraphs for line in lines[1:] if not line.aside):
         margins[line.page].add(round(line.left))
+    by_right = sorted((line for lines in paragraphs for line in lines), key=lambda line: line.right)
+    edges = {(line.page, round(line.left)): line.right for line in by_right}
     for lines in paragraphs:
         add_pictures(lines[-1].page)
+        wraps = 3 * sum(line.text[0].islower() for line in lines) > len(lines)
         for line, below in zip_longest(lines, lines[1:]):
             blocks.turn_to(line.page)
             _write(blocks, line, hyphenation.joinable(line.text, below.text) if below else line.text)
-            if below and MARKER.match(below.text):  # a list item, or a number that the wrap brought there
+            edge = 0 if wraps else edges[line.page, round(line.left)]
+            if below and _may_break(line, below, edge):
                 blocks.line_break()
         first = lines[0]
         flush = len(lines) > 1 and abs(first.left - lines[1].left) < 2 and not MARKER.match(first.text)
@@ -66,6 +70,20 @@ def _written(paragraphs: list[list[Line]], size: float, pages: list[Page]) -> Bl
         blocks.end(_kind(lines, size), indented=flush and inset)
     add_pictures(len(pages))
     return blocks
+
+
+def _may_break(line: Line, below: Line, edge: float) -> bool:
+    """A list item or a line without a stop may end here, or the wrap fell so. The test gets both forms."""
+    short = (
+        below.text[0].isupper() and not is_closed(line.text) and _fits(below, edge - line.right - line.size)
+    )
+    return short or bool(MARKER.match(below.text))
+
+
+def _fits(line: Line, room: float) -> bool:
+    """Whether its first word would."""
+    first = line.words[0]
+    return room > (first.right - first.left) / (1 + first.text.count(" "))
 
 
 def _write(blocks: Blocks, line: Line, text: str) -> None:
@@ -146,8 +164,7 @@ def _is_short(lines: list[Line], index: int) -> bool:
             if _step(lines, lower) is None or (len(line.text) >= 25 and _after_gap(lines, lower)):
                 break
             edge = max(edge, lines[other].right)
-    first = lines[index + 1].words[0]
-    return edge - line.right > (first.right - first.left) / (1 + first.text.count(" ")) + 3.5 * line.size
+    return _fits(lines[index + 1], edge - line.right - 3.5 * line.size)
 
 
 def _breaks(lines: list[Line], index: int, usual_width: float) -> bool:

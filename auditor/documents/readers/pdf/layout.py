@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from math import inf
 from statistics import median_high
 
 from auditor.documents.lines import MARKER, NOTE_MARK
@@ -53,7 +54,7 @@ def _with_cells_apart(rows: list[list[list[Word]]]) -> Iterator[tuple[list[Word]
 
 
 def top_down(lines: list[Line]) -> list[Line]:
-    """A box of text comes before what lies under it, though it was drawn later."""
+    """A box of text comes before what lies under it or in the next column, though it was drawn later."""
     boxes: list[list[Line]] = []
     for above, line in zip(lines[:1] + lines, lines, strict=False):
         if not 0 < above.baseline - line.baseline < 3 * line.size or not _overlap(above, line):
@@ -62,12 +63,19 @@ def top_down(lines: list[Line]) -> list[Line]:
     ordered: list[Line] = []
     for box in boxes:
         top, widest = box[0].baseline - box[0].size / 2, max(box, key=lambda line: line.right - line.left)
-        under = (
-            place for place, line in enumerate(ordered) if line.baseline < top and _overlap(widest, line)
+        after = (
+            place
+            for place, line in enumerate(ordered)
+            if (line.baseline < top and _overlap(widest, line)) or _is_next_column(line, box, widest)
         )
-        place = next(under, len(ordered))
+        place = next(after, len(ordered))
         ordered[place:place] = box
     return ordered
+
+
+def _is_next_column(line: Line, box: list[Line], widest: Line) -> bool:
+    alike = 0.7 < (line.right - line.left) / max(widest.right - widest.left, 1) < 1.3
+    return len(box) > 4 and alike and line.left > widest.right and abs(line.baseline - box[0].baseline) < 1
 
 
 def _overlap(one: Line, other: Line) -> bool:
@@ -76,11 +84,14 @@ def _overlap(one: Line, other: Line) -> bool:
 
 
 def _without_line_numbers(rows: list[list[Word]]) -> list[list[Word]]:
-    """They stand to the left of all the words."""
-    margin = min((word.left for row in rows for word in row if not word.text.isdecimal()), default=0)
-    if sum(row[0].right < margin for row in rows) < 3:
+    """They stand to one side of all the words, on many lines or on every fifth."""
+    words = [word for row in rows for word in row]
+    sides = [side for word in words if not word.text.isdecimal() for side in (word.left, word.right)]
+    left, right = min(sides, default=-inf), max(sides, default=inf)
+    numbers = {word for word in words if max(left - word.right, word.left - right) > 0.5 * word.size}
+    if len(numbers) < 3 and not all(word.text.endswith(("0", "5")) for word in numbers):
         return rows
-    return [words for row in rows if (words := [word for word in row if word.right >= margin])]
+    return [kept for row in rows if (kept := [word for word in row if word not in numbers])]
 
 
 def _merged(rows: list[list[Word]]) -> list[list[Word]]:

@@ -23,7 +23,7 @@ Box = tuple[float, float, float, float]  # left, right, bottom, top
 # PDFium puts U+0002 or U+FFFE for a hyphen that ends a line, and no line break after it.
 _WORD = re.compile(r"[^\s\x02\ufffe]++[\x02\ufffe]?|[\x02\ufffe]")
 _NOTE_MARK = re.compile(  # where it is in small type
-    r"(?<=[.,;:?!\"”’)])(?:\d[\d,–-]*|[ivx]+|[a-z])\Z|(?<=[^\W\d_]{3})\d++(?:[,–-]\d++)*+(?=[.,;:]?\Z)"
+    r"(?<=[.,;:?!\"”’)])(?:\d[\d,–-]*|[ivx]+|[A-Za-z]|\[note)\Z|(?<=[^\W\d_]{3})\d++(?:[,–-]\d++)*+(?=[.,;:]?\Z)"
 )
 # A font that does not name its ligatures leaves their codes. These are Distiller's, and TeX's two sets.
 _LIGATURES = dict(zip("\2\3\v\f\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬁﬂﬀﬁﬂﬃﬄﬀﬁﬂﬃﬄ", strict=True))
@@ -109,7 +109,7 @@ def _read_turned(page: pdfium.PdfPage, angle: int) -> Page:
     _add_drawn_bullets(page, directions.get(0, []))
     rows = sorted(directions.values(), key=lambda direction: -sum(map(len, direction)))
     _, _, bottom, top = _turned(glyphs.frame, angle)
-    sparse = len(glyphs.text) < _FEW_CHARACTERS and (_covered(page) > 0.25 or _segments(page) > _OUTLINES)
+    sparse = len(glyphs.text) < _FEW_CHARACTERS and _is_drawn_on(page, 0.25)
     garbled = len(_GARBLED.findall(glyphs.text))
     return Page(rows, bottom, top, len(glyphs.text), garbled, sparse, glyphs.recognised, glyphs.counts)
 
@@ -139,7 +139,7 @@ class _Glyphs:
         )
         self._spans = [word.span() for word in _WORD.finditer(self.text)]
         self._undrawn = sum(self._is_undrawn(start) for start, _ in self._spans)
-        self.recognised = 2 * self._undrawn > len(self._spans) and _covered(page) > 0.1
+        self.recognised = 2 * self._undrawn > len(self._spans) and _is_drawn_on(page, 0.1)
 
     def rows(self) -> Iterator[list[Word]]:
         words = [self._word(start, end) for start, end in self._spans]
@@ -225,9 +225,15 @@ class _Glyphs:
         """White text on a dark ground is there for all to see, and only drawing the page tells."""
         pixels, width, height, stride = self._picture
         left, right, bottom, top = self.frame
-        x = min(max(int(((box[0] + box[1]) / 2 - left) / (right - left) * width), 0), width - 1)
-        ys = (int((top - box[2] - (box[3] - box[2]) * n / 8) / (top - bottom) * height) for n in range(9))
-        return sorted(pixels[min(max(y, 0), height - 1) * stride + x] for y in ys)[1] >= 235
+        # The middle of the letter's box, clear of its neighbours.
+        first, last = (
+            int((box[0] + (box[1] - box[0]) * n - left) / (right - left) * width) for n in (0.25, 0.75)
+        )
+        high, low = (
+            int((top - box[2] - (box[3] - box[2]) * n) / (top - bottom) * height) for n in (0.7, 0.2)
+        )
+        rows = (pixels[y * stride : y * stride + width] for y in range(max(high, 0), min(low + 1, height)))
+        return all(min(row[max(first, 0) : last + 1], default=255) >= 235 for row in rows)
 
     @cached_property
     def _picture(self) -> tuple[bytes, int, int, int]:
@@ -270,8 +276,10 @@ def _covered(page: pdfium.PdfPage) -> float:
     return float(area / max(math.prod(page.get_size()), 1))
 
 
-def _segments(page: pdfium.PdfPage) -> int:
-    return sum(map(raw.FPDFPath_CountSegments, page.get_objects([raw.FPDF_PAGEOBJ_PATH])))
+def _is_drawn_on(page: pdfium.PdfPage, share: float) -> bool:
+    """Whether pictures cover that share of it, or it has paths enough to be the outlines of letters."""
+    paths = page.get_objects([raw.FPDF_PAGEOBJ_PATH])
+    return _covered(page) > share or sum(map(raw.FPDFPath_CountSegments, paths)) > _OUTLINES
 
 
 def _is_outside(box: Box, frame: Box) -> bool:
