@@ -41,7 +41,7 @@ def open_zip(stream: io.BufferedReader, limits: Limits) -> zipfile.ZipFile:
 def members(entry: Entry, archive: zipfile.ZipFile, wanted: Callable[[str], bool]) -> Iterator[Entry]:
     limits = entry.options.limits
     listed = [
-        Listed(name, partial(_open, archive, info), info.file_size)
+        Listed(name, partial(open_member, archive, info), info.file_size)
         for info in archive.infolist()
         if wanted(name := _name(info))
     ]
@@ -61,7 +61,7 @@ def unzipped(data: bytes, limits: Limits) -> dict[str, bytes]:
             Allowance().spend(len(files), sum(info.file_size for _, info in files), limits)
             if len(dict(files)) < len(files):
                 raise DocumentError("The archive holds two files of one name.")
-            return {name: _open(archive, info).read() for name, info in files}
+            return {name: open_member(archive, info).read() for name, info in files}
     except DAMAGE:
         raise DocumentError("The archive is damaged or cut short. Copy or download it again.") from None
 
@@ -78,14 +78,7 @@ def entries(
             yield inside(outer, name, member.open, role, member.size, allowance)
 
 
-def inside(
-    outer: Entry,
-    name: str,
-    open: Opener,
-    role: Role,
-    size: int,
-    allowance: Allowance,
-) -> Entry:
+def inside(outer: Entry, name: str, open: Opener, role: Role, size: int, allowance: Allowance) -> Entry:
     # In a course export each submission has its own allowance, so that none can use up the others'.
     own = Allowance() if role.submitter and not outer.depth else allowance
     if outer.role.submitter:  # a student's file names do not get to say whose they are
@@ -111,7 +104,7 @@ def _name(info: zipfile.ZipInfo) -> str:
     return name
 
 
-def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> io.BufferedReader:
+def open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> io.BufferedReader:
     if info.flag_bits & _ENCRYPTED:
         raise DocumentError(f"{REFUSED['encrypted']} Or unpack the archive, and scan the folder.")
     # zipfile unpacks bzip2 and LZMA without a bound, so a few bytes of those could fill the memory.

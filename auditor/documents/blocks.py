@@ -98,7 +98,14 @@ class Blocks:
         """The next word lies on that page, counted from 0."""
         self._pages = page + 1
 
-    def end(self, kind: Kind = None, *, indented: bool = False) -> None:
+    def end_paragraph(self, kind: Kind, indent: float = 0) -> None:
+        """`indent` is in points, and 0 where it hangs. An empty item's marker goes with it."""
+        if self._start is not None and not kind and indent >= QUOTATION_INDENT:
+            self._indented.append(Region(self._start, self.length, "quotation"))
+        self.end(kind)
+        self.label = ""
+
+    def end(self, kind: Kind = None) -> None:
         if self._start is not None:
             number = _NUMBERED.match(self._opening)
             if number and number[2] and not kind:
@@ -107,8 +114,6 @@ class Blocks:
             elif number and number[1] in self._called:
                 kind, self._numbered = kind or "note", []
             self._regions += [Region(self._start, self.length, kind)] if kind else self._bold
-            if indented and not kind:
-                self._indented.append(Region(self._start, self.length, "quotation"))
         self._start, self._bold, self._gap, self._opening = None, [], 3, ""
 
     def append(self, content: Content, kind: Kind = None) -> None:

@@ -42,9 +42,7 @@ _LONGEST_COVER_NOTE = 40  # words
 
 class Role(NamedTuple):
     submitter: str | None = None
-    format: str | None = (
-        None  # where the name tells more than the content: "receipt", "link", "pages" or "eml"
-    )
+    format: str | None = None  # where the name tells more than the content, as for a "receipt"
     ignored: str | None = None  # why it is no document
 
 

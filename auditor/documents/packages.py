@@ -2,10 +2,13 @@
 
 import re
 import zipfile
+from contextlib import suppress
 
+from auditor.documents.archives import open_member
 from auditor.documents.entry import DAMAGE
 from auditor.documents.formats import extension
 from auditor.documents.options import MEGABYTE
+from auditor.errors import DocumentError
 
 # ECMA-376, part 2: the main part may have any name, and its content type tells the kind.
 _MAIN_TYPES = {
@@ -37,21 +40,12 @@ def format_of_package(name: str, archive: zipfile.ZipFile, head: bytes) -> str:
         return "slides" if b"opendocument.presentation" in head else "odt"
     if usual := next((format for member, format in _USUAL_PARTS.items() if member in members), None):
         return usual
-    types = _content_types(archive)
+    types = b""
+    with suppress(KeyError, RuntimeError, DocumentError, *DAMAGE):
+        types = open_member(archive, archive.getinfo("[Content_Types].xml")).read(MEGABYTE)
     return next((format for format, pattern in _MAIN_TYPES.items() if re.search(pattern, types)), "zip")
 
 
 def is_stray(member: str, format: str) -> bool:
     """Whether a member is no part of the document, so that only an unpacking program would show it."""
     return format not in ("pages", "encrypted") and not _OWN_PART.fullmatch(member)
-
-
-def _content_types(archive: zipfile.ZipFile) -> bytes:
-    try:
-        info = archive.getinfo("[Content_Types].xml")
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            return b""
-        with archive.open(info) as part:
-            return part.read(MEGABYTE)
-    except (KeyError, RuntimeError, *DAMAGE):
-        return b""

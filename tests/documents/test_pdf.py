@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from auditor.documents.hyphens import Hyphenation
-from auditor.documents.readers.pdf.words import mended
+from auditor.documents.readers.pdf.spelling import mended
 from auditor.sentences import split
 from tests.documents.support import (
     PICTURE,

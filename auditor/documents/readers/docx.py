@@ -5,14 +5,7 @@ from importlib import import_module
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from auditor.documents.blocks import (
-    QUOTATION_INDENT,
-    SMALLEST_POINTS,
-    Blocks,
-    Kind,
-    is_white_hex,
-    kind_of_style,
-)
+from auditor.documents.blocks import SMALLEST_POINTS, Blocks, Kind, is_white_hex, kind_of_style
 from auditor.documents.content import Content
 from auditor.documents.options import Limits
 from auditor.documents.readers.package import Package
@@ -92,15 +85,11 @@ class _Reader:
         settings, blocks = style | own, outer.blocks
         kind = outer.kind or kind_of_style(_value(style, "name"))
         self._number(_properties(settings.get("numPr")), blocks)
-        self._runs(
-            paragraph,
-            style,
-            _Context(blocks, kind, _is_blank(settings.get("shd"), "fill") and outer.on_white),
-        )
+        on_white = _is_blank(settings.get("shd"), "fill") and outer.on_white
+        self._runs(paragraph, style, _Context(blocks, kind, on_white))
         drop_cap = "framePr" in settings and settings["framePr"].get("dropCap", "none") != "none"
         if not drop_cap and paragraph.find("pPr/rPr/del") is None:  # else the paragraph mark was deleted
-            blocks.end(kind, indented=_is_indented(settings))
-        blocks.label = ""
+            blocks.end_paragraph(kind, _indent(settings))
 
     def _number(self, numbering: dict[str, Element], blocks: Blocks) -> None:
         name, depth = _value(numbering, "numId"), _value(numbering, "ilvl") or "0"
@@ -147,9 +136,8 @@ def _add(text: str, settings: dict[str, Element], context: _Context) -> None:
         return context.blocks.conceal(text)
     unshaded = _is_blank(settings.get("shd"), "fill") and _value(settings, "highlight") in _UNLIT
     hidden = is_white_hex(_value(settings, "color")) and unshaded and context.on_white
-    raised = (
-        _value(settings, "vertAlign") == "superscript" or _value(settings, "position").lstrip("0").isdecimal()
-    )
+    lifted = _value(settings, "position").lstrip("0").isdecimal()
+    raised = lifted or _value(settings, "vertAlign") == "superscript"
     return context.blocks.add(text, hidden=hidden, raised=raised, bold=_is_on(settings, "b"))
 
 
@@ -172,8 +160,8 @@ def _is_blank(shading: Element | None, attribute: str) -> bool:
     return pattern in ("clear", "nil") and (colour == "auto" or is_white_hex(colour))
 
 
-def _is_indented(settings: dict[str, Element]) -> bool:
+def _indent(settings: dict[str, Element]) -> float:
     if "ind" not in settings or "numPr" in settings or settings["ind"].get("hanging", "0") != "0":
-        return False
+        return 0
     twips = settings["ind"].get("left") or settings["ind"].get("start", "")
-    return twips.isdecimal() and int(twips) / 20 >= QUOTATION_INDENT
+    return int(twips) / 20 if twips.isdecimal() else 0

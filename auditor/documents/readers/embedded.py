@@ -12,6 +12,7 @@ from auditor.documents.content import Content
 from auditor.documents.document import Region
 from auditor.documents.readers import ocr
 
+NARROWEST = 200  # pixels that can show a few words
 _MOST = 200  # that OCR reads in one document
 _SENTENCE = re.compile(r"(?:\s[^\W\d_]++,?){6}[.?!]")
 

@@ -51,8 +51,7 @@ def content_of(markup: str) -> Content:
     while stack:
         node, outer = stack.pop()
         if isinstance(node, str):
-            outer.blocks.end(outer.kind)
-            outer.blocks.label = "" if node == "li" else outer.blocks.label
+            (outer.blocks.end_paragraph if node == "li" else outer.blocks.end)(outer.kind)
         elif node.is_text_node:
             _add(node.text_content or "", outer)
         elif node.is_element_node and (inner := _enter(node, outer, styles, apart)):

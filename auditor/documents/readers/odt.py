@@ -4,14 +4,7 @@ import re
 from functools import cache
 from xml.etree.ElementTree import Element
 
-from auditor.documents.blocks import (
-    QUOTATION_INDENT,
-    SMALLEST_POINTS,
-    Blocks,
-    Kind,
-    is_white_hex,
-    kind_of_style,
-)
+from auditor.documents.blocks import SMALLEST_POINTS, Blocks, Kind, is_white_hex, kind_of_style
 from auditor.documents.content import Content
 from auditor.documents.formats import REFUSED
 from auditor.documents.options import Limits
@@ -89,8 +82,8 @@ class _Reader:
         if tag == "line-break":
             blocks.line_break()
         elif tag in ("p", "h"):
-            blocks.end(kind, indented="list" not in settings and _is_indented(settings))
-            blocks.label = ""
+            hangs = "list" in settings or _points(settings.get("text-indent"), 0) < 0
+            blocks.end_paragraph(kind, 0 if hangs else _points(settings.get("margin-left"), 0))
 
     def _resolve(self, name: str, depth: int = 0) -> dict[str, str]:
         style = self._styles.get(name)
@@ -116,11 +109,6 @@ def _add(blocks: Blocks, text: str | None, settings: dict[str, str]) -> None:
         hidden = is_white_hex(settings.get("color", "")) and on_white
         raised = not settings.get("text-position", "0").startswith(("0", "-", "sub"))
         blocks.add(text, hidden=hidden, raised=raised, bold=settings.get("font-weight") == "bold")
-
-
-def _is_indented(settings: dict[str, str]) -> bool:
-    hanging = _points(settings.get("text-indent"), 0) < 0
-    return _points(settings.get("margin-left"), 0) >= QUOTATION_INDENT and not hanging
 
 
 def _points(length: str | None, default: float) -> float:

@@ -6,9 +6,10 @@ from typing import Any
 from auditor.documents.content import Content
 from auditor.documents.options import Limits
 from auditor.documents.readers import ocr
+from auditor.documents.readers.embedded import NARROWEST
 from auditor.documents.readers.pdf.flow import content_of
 from auditor.documents.readers.pdf.scans import scale_for, scanned_page
-from auditor.documents.readers.pdf.words import NARROWEST_PICTURE, Page
+from auditor.documents.readers.pdf.words import Page
 from auditor.errors import DocumentError
 
 _FORMATS = ("PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP", "HEIF", "AVIF")
@@ -41,7 +42,7 @@ def opened(data: bytes) -> Any:
 def content_in(picture: Any) -> Content:
     """Of a picture inside a document, which may well show no text."""
     _check_size(picture, Limits())
-    page = scanned_page(_as_shown(picture)) if picture.width >= NARROWEST_PICTURE else None
+    page = scanned_page(_as_shown(picture)) if picture.width >= NARROWEST else None
     return content_of([page]) if page else Content("")
 
 

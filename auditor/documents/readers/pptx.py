@@ -57,5 +57,4 @@ def _paragraph(paragraph: Element, blocks: Blocks, kind: Kind, numbers: Counter[
             look = next((each.attrib for each in run.findall("rPr")), {})
             raised = look.get("baseline", "0")[:1] not in "-0"
             blocks.add(run.findtext("t", ""), raised=raised, bold=look.get("b") in ("1", "true"))
-    blocks.label = ""
-    blocks.end(kind)
+    blocks.end_paragraph(kind)

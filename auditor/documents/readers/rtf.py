@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from striprtf.striprtf import charset_map, destinations, specialchars
 
-from auditor.documents.blocks import QUOTATION_INDENT, SMALLEST_POINTS, Blocks, is_white, kind_of_style
+from auditor.documents.blocks import SMALLEST_POINTS, Blocks, is_white, kind_of_style
 from auditor.documents.content import Content
 from auditor.documents.decoding import narrowed
 from auditor.documents.options import Limits
@@ -50,8 +50,8 @@ class _Group:
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    source, reader, pictures = narrowed(data).decode("latin-1").lstrip(), _Reader(), Pictures()
-    reader.has_background = "\\background" in source
+    source = narrowed(data).decode("latin-1").lstrip()
+    reader, pictures = _Reader(on_white=None if "\\background" in source else True), Pictures()
     for digits in ("".join(each.split()) for each in _PICTURE.findall(source)):
         reader.apart.append(pictures.read(bytes.fromhex(digits[: len(digits) // 2 * 2])))
     for token in _tokens(source):
@@ -70,10 +70,9 @@ def _tokens(source: str) -> Iterator[re.Match[str]]:
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.body, self.apart = Blocks(), Blocks()
+    def __init__(self, on_white: bool | None) -> None:
+        self.body, self.apart, self._on_white = Blocks(), Blocks(), on_white
         self.groups = [_Group(_PARAGRAPH | _CHARACTER | _OTHERS)]
-        self.has_background = False
         self._code_page = "cp1252"
         self._font_pages: dict[int, str] = {}
         self._style_names: dict[int, str] = {}
@@ -155,20 +154,18 @@ class _Reader:
                 return blocks.conceal(text)
             shades = (settings[name] for name in ("highlight", "chcbpat", "cbpat", "cb"))
             unshaded = not any(shade and not self._is_white(shade) for shade in shades)
-            sure = group.place == "body" and not settings["intbl"] and not self.has_background
-            hidden = self._is_white(settings["cf"]) and unshaded and (sure or None)
-            blocks.add(
-                text, hidden=hidden, raised=settings["super"] + settings["up"] > 0, bold=bool(settings["b"])
-            )
+            on_white = self._on_white if group.place == "body" and not settings["intbl"] else None
+            hidden = self._is_white(settings["cf"]) and unshaded and on_white
+            raised = settings["super"] + settings["up"] > 0
+            blocks.add(text, hidden=hidden, raised=raised, bold=bool(settings["b"]))
         return None
 
     def _end(self, group: _Group) -> None:
         settings = group.settings
         kind = "table" if settings["intbl"] else kind_of_style(self._style_names.get(settings["s"], ""))
         if blocks := self._blocks(group):
-            indented = settings["li"] / 20 >= QUOTATION_INDENT and settings["fi"] >= 0
-            blocks.end(kind if group.place in ("body", "shptxt") else "note", indented=indented)
-            blocks.label = ""
+            indent = settings["li"] / 20 if settings["fi"] >= 0 else 0
+            blocks.end_paragraph(kind if group.place in ("body", "shptxt") else "note", indent)
 
     def _blocks(self, group: _Group) -> Blocks | None:
         return self.body if group.place == "body" else self.apart if group.place in _ASIDES else None

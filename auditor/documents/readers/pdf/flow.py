@@ -67,7 +67,7 @@ def _written(paragraphs: list[list[Line]], size: float, pages: list[Page]) -> Bl
         first = lines[0]
         flush = len(lines) > 1 and abs(first.left - lines[1].left) < 2 and not MARKER.match(first.text)
         inset = any(QUOTATION_INDENT <= first.left - left <= 80 for left in margins[first.page])
-        blocks.end(_kind(lines, size), indented=flush and inset)
+        blocks.end_paragraph(_kind(lines, size), QUOTATION_INDENT if flush and inset else 0)
     add_pictures(len(pages))
     return blocks
 

@@ -1,15 +1,14 @@
-"""A page's visible words, gathered into rows. Everything that calls PDFium about a page is here."""
+"""A page's visible words, gathered into rows."""
 
 import ctypes
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -17,6 +16,8 @@ from pypdfium2 import raw
 from auditor.documents.blocks import SMALLEST_POINTS, is_white
 from auditor.documents.content import Content
 from auditor.documents.readers.embedded import Pictures
+from auditor.documents.readers.pdf.graphics import covered, is_drawn_on, pictures_on
+from auditor.documents.readers.pdf.spelling import LIGATURE, LIGATURES, mended
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -25,20 +26,11 @@ _WORD = re.compile(r"[^\s\x02\ufffe]++[\x02\ufffe]?|[\x02\ufffe]")
 _NOTE_MARK = re.compile(  # where it is in small type
     r"(?<=[.,;:?!\"”’)])(?:\d[\d,–-]*|[ivx]+|[A-Za-z]|\[note)\Z|(?<=[^\W\d_]{3})\d++(?:[,–-]\d++)*+(?=[.,;:]?\Z)"
 )
-# A font that does not name its ligatures leaves their codes. These are Distiller's, and TeX's two sets.
-_LIGATURES = dict(zip("\2\3\v\f\r\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ﬁﬂﬀﬁﬂﬃﬄﬀﬁﬂﬃﬄ", strict=True))
-_LIGATURE = re.compile(rf"[{''.join(_LIGATURES)}](?=[a-z])|(?<=[a-z])[\v\x1b]")
-# Calibri's ligatures have no code points, and some PDF printers give their glyph numbers instead.
-_CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "Ō": "ft", "ƞ": "tf", "ƫ": "tti"}
-_ACCENTS = dict(zip("¨´`ˆ˜¸ˇ", "\u0308\u0301\u0300\u0302\u0303\u0327\u030c", strict=True))
-_MISSPELT = re.compile(r"(?<=[a-z])[ƟƩŌƞƫ]|Ɵ(?=[a-z])|[ﬀ-ﬆ]|[¨ˆ˜¸ˇ][A-Za-zı]|(?:´|(?<=\w)`)[AEIOUaeiouı]")
 _BOLD = re.compile(rb"bold|black|heavy|cmbx|-medi", re.IGNORECASE)
 _FILLED_IN = {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP}
 _GARBLED = re.compile(r"[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _FEW_CHARACTERS = 100  # a scanner's stamp, or a caption
-_FULL_PAGE = 400  # characters; a picture that fills such a page is its background, or the scan of that text
-_OUTLINES = 2000  # segments of paths; a few lines of letters have as many
-NARROWEST_PICTURE = 200  # pixels that can show a few words
+_FULL_PAGE = 400  # characters
 
 
 class Word(NamedTuple):
@@ -79,16 +71,10 @@ def read_page(document: pdfium.PdfDocument, number: int, pictures: Pictures) -> 
         found = _read_turned(page, angle) if angle in (90, 180, 270) else found
         found.counts["comments"] += annotations.count(raw.FPDF_ANNOT_TEXT)
         found.counts["embedded files"] += annotations.count(raw.FPDF_ANNOT_FILEATTACHMENT)
-        images = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])
-        images = [each for each in images if each.get_px_size()[0] >= NARROWEST_PICTURE]
-        if not images or found.is_picture or (found.characters > _FULL_PAGE and _covered(page) > 0.9):
+        # A picture that fills a page of text is its background, or the scan of that text.
+        if found.is_picture or found.is_recognised or (found.characters > _FULL_PAGE and covered(page) > 0.9):
             return found
-        shown = (pictures.read(bytes(each.get_data()), partial(_decoded, each)) for each in images)
-        return found if found.is_recognised else replace(found, pictures=tuple(shown))
-
-
-def _decoded(image: pdfium.PdfImage) -> Any:
-    return image.get_bitmap(render=True).to_pil()
+        return replace(found, pictures=tuple(pictures_on(page, pictures)))
 
 
 def _annotations(page: pdfium.PdfPage) -> Iterator[int]:
@@ -109,7 +95,7 @@ def _read_turned(page: pdfium.PdfPage, angle: int) -> Page:
     _add_drawn_bullets(page, directions.get(0, []))
     rows = sorted(directions.values(), key=lambda direction: -sum(map(len, direction)))
     _, _, bottom, top = _turned(glyphs.frame, angle)
-    sparse = len(glyphs.text) < _FEW_CHARACTERS and _is_drawn_on(page, 0.25)
+    sparse = len(glyphs.text) < _FEW_CHARACTERS and is_drawn_on(page, 0.25)
     garbled = len(_GARBLED.findall(glyphs.text))
     return Page(rows, bottom, top, len(glyphs.text), garbled, sparse, glyphs.recognised, glyphs.counts)
 
@@ -131,15 +117,13 @@ class _Glyphs:
         if len(self.text) != count:  # PDFium left characters out, or a pair of them made one
             codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
             self.text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
-        self.text = _LIGATURE.sub(
-            lambda code: (
-                code[0] if raw.FPDFText_IsHyphen(self._handle, code.start()) else _LIGATURES[code[0]]
-            ),
+        self.text = LIGATURE.sub(
+            lambda code: code[0] if raw.FPDFText_IsHyphen(self._handle, code.start()) else LIGATURES[code[0]],
             self.text,
         )
         self._spans = [word.span() for word in _WORD.finditer(self.text)]
         self._undrawn = sum(self._is_undrawn(start) for start, _ in self._spans)
-        self.recognised = 2 * self._undrawn > len(self._spans) and _is_drawn_on(page, 0.1)
+        self.recognised = 2 * self._undrawn > len(self._spans) and is_drawn_on(page, 0.1)
 
     def rows(self) -> Iterator[list[Word]]:
         words = [self._word(start, end) for start, end in self._spans]
@@ -250,36 +234,6 @@ def _add_drawn_bullets(page: pdfium.PdfPage, rows: list[list[Word]]) -> None:
             first = row[0]
             if 0 < first.left - right < 1.5 * first.size and 0 < top - first.baseline < first.size:
                 row.insert(0, Word("•", left, right, first.baseline, first.size))
-
-
-def mended(word: str) -> str:
-    """With ligatures as their letters, and with accents, which TeX draws first, on theirs."""
-
-    def letters(found: re.Match[str]) -> str:
-        if len(found[0]) == 1:
-            return _CALIBRI.get(found[0]) or unicodedata.normalize("NFKC", found[0])
-        return unicodedata.normalize("NFC", found[0][1].replace("ı", "i") + _ACCENTS[found[0][0]])
-
-    # PDFium gives a character beyond U+FFFF as two.
-    return _MISSPELT.sub(letters, word.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-
-
-def _covered(page: pdfium.PdfPage) -> float:
-    """The share of the page that pictures cover."""
-    bounds = {}
-    for each in page.get_objects():
-        if each.level == 0:
-            outermost = each  # only its bounds are in the page's own units
-        if each.type == raw.FPDF_PAGEOBJ_IMAGE:
-            bounds[outermost] = outermost.get_bounds()
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds.values())
-    return float(area / max(math.prod(page.get_size()), 1))
-
-
-def _is_drawn_on(page: pdfium.PdfPage, share: float) -> bool:
-    """Whether pictures cover that share of it, or it has paths enough to be the outlines of letters."""
-    paths = page.get_objects([raw.FPDF_PAGEOBJ_PATH])
-    return _covered(page) > share or sum(map(raw.FPDFPath_CountSegments, paths)) > _OUTLINES
 
 
 def _is_outside(box: Box, frame: Box) -> bool:
