@@ -1,8 +1,10 @@
 import io
-import socket
+import os
+import subprocess
 import sys
 import textwrap
 from base64 import b64encode
+from pathlib import Path
 
 import pytest
 
@@ -156,7 +158,17 @@ def test_a_screenshot_among_a_pdf_s_text_is_read_on_its_own_page():
 
 
 @pytest.mark.full
-def test_ocr_needs_no_network(monkeypatch):
-    ocr._engine.cache_clear()
-    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("It reached for the network."))
-    assert picture.read(saved(typeset(SHORT), "PNG"), Limits()).text == SHORT
+def test_ocr_neither_needs_nor_tries_the_network(tmp_path):
+    """In a network namespace, under strace, and without the variables that turn libraries' telemetry off."""
+    (tmp_path / "a.png").write_bytes(saved(typeset(SHORT), "PNG"))
+    command = ["unshare", "--map-root-user", "--net", "strace", "-f", "--seccomp-bpf", "-e", "trace=socket"]
+    script = "import sys; from auditor.documents import read; print(next(read(sys.argv[1:])).text)"
+    done = subprocess.run(
+        [*command, sys.executable, "-c", script, tmp_path / "a.png"],
+        env={"PATH": os.environ["PATH"], "HOME": str(tmp_path)},
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+    )
+    assert (done.stdout.strip(), "AF_INET" in done.stderr) == (SHORT, False)
+    assert [path.name for path in tmp_path.iterdir()] == ["a.png"]  # no queue of telemetry

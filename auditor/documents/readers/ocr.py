@@ -1,6 +1,7 @@
 """A picture of a page -> its lines and their places, by RapidOCR."""
 
 import math
+import os
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -97,6 +98,7 @@ def _straightened(boxes: list[tuple[Any, str, float]]) -> list[Line]:
 
 @cache
 def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads it as it loads
     import rapidocr
     from joblib import cpu_count
 
