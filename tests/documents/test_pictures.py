@@ -161,7 +161,7 @@ def test_a_screenshot_among_a_pdf_s_text_is_read_on_its_own_page():
 def test_ocr_neither_needs_nor_tries_the_network(tmp_path):
     """In a network namespace, under strace, and without the variables that turn libraries' telemetry off."""
     (tmp_path / "a.png").write_bytes(saved(typeset(SHORT), "PNG"))
-    command = ["unshare", "--map-root-user", "--net", "strace", "-f", "--seccomp-bpf", "-e", "trace=socket"]
+    command = ["unshare", "--map-root-user", "--net", "strace", "-f", "-e", "trace=connect,sendto,sendmsg"]
     script = "import sys; from auditor.documents import read; print(next(read(sys.argv[1:])).text)"
     done = subprocess.run(
         [*command, sys.executable, "-c", script, tmp_path / "a.png"],
