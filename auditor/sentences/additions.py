@@ -4,6 +4,7 @@ The generator may have written any of these itself, so the text is also tested a
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import regex
@@ -29,10 +30,11 @@ _ADDITION = regex.compile(
       \A---\n[\w-]++:(?:.*\n){1,60}?---$ | ^---++$  # front matter, a rule
     | ^(?:[ ]{0,3}>)++[ ]? | ^(?:@\w++[ ])++ | ^\[[^\[\]\n]++\]:[ ]\S++$  # quoting, mentions, addresses
     | (?P<bullet> ^(?&emoji){1,9}+[ ]? )
-    | (?<=[.?!]["”]?) (?: \s?(?&named) | [ ]?(?&numeric) ){1,9}+ \.(?!\.)
-    | (?<=\S) (?: \s?(?&named) | [ ]?(?&numeric) (?:[,–-]\s?(?&numeric)){0,9}+ ){1,9}+
-    | (?<=\S) (?: [¹²³⁰-⁹ⁱᵛˣ†‡]++(?:[,⁻][¹²³⁰-⁹]++)*+ | [ ]https?://[^\s<>()]*[^\s<>().,;:?!] )
-    | (?<=(?:\p{Ll}{2}|\b\d{4}|\))[.?!]["”’]?|\p{Ll}{2}[,;]) (?&numbers) (?!\S)  # a note's mark, pasted
+    | (?P<citation> (?<=[.?!]["”]?) (?: \s?(?&named) | [ ]?(?&numeric) ){1,9}+ \.(?!\.)
+        | (?<=\S) (?: \s?(?&named) | [ ]?(?&numeric) (?:[,–-]\s?(?&numeric)){0,9}+ ){1,9}+
+        | (?<=\S) [¹²³⁰-⁹ⁱᵛˣ†‡]++ (?:[,⁻][¹²³⁰-⁹]++)*+
+        | (?<=(?:\p{Ll}{2}|\b\d{4}|\))[.?!]["”’]?|\p{Ll}{2}[,;]) (?&numbers) (?!\S) )  # a note's mark, pasted
+    | (?<=\S) [ ]https?://[^\s<>()]*[^\s<>().,;:?!]
     | !\[[^\[\]\n]*+\](?&address) | \[(?=[^\[\]\n]++\](?&address)) | \](?&address)  # pictures and links
     | (?P<stop> (?<=\w) (?: \.\.\.(?=[ ]\p{Lu}) | (?:…|(?&emoji){1,9}+)(?=\s++\p{Lu}|\s*+\Z) ) )
     | (?&emoji){1,9}+
@@ -47,15 +49,16 @@ _POSSIBLE = re.compile(
 )
 
 
-def without_additions(source: Traced) -> Traced:
-    return source.edited(_edits(source.text))
+def without_additions(source: Traced, undone: Counter[str]) -> Traced:
+    return source.edited(_edits(source.text, undone))
 
 
-def _edits(text: str) -> Iterator[Edit]:
+def _edits(text: str, undone: Counter[str]) -> Iterator[Edit]:
     done = 0
     for possible in _POSSIBLE.finditer(text):
         for place in range(max(done, possible.start() - 1), possible.start() + 3):
             if found := _ADDITION.match(text, place):
+                undone["citation_marks"] += bool(found["citation"])
                 replacement = "* " if found["bullet"] else "." if found["stop"] else ""
                 yield place, (done := found.end()), f"{found[0]} " if found["unspaced"] else replacement
                 break

@@ -113,7 +113,11 @@ def _full(above: _Line, line: _Line, width: float | None, longest: int | None) -
     with_next_word = len(above.text) + 1 + len(line.text.split(maxsplit=1)[0])
     if width is not None:
         return with_next_word >= _SHORTEST * width and len(above.text) <= _LONGEST * width
-    return longest is not None and with_next_word > longest and not line.marker and not line.after_blank
+    return (
+        longest is not None
+        and with_next_word > longest
+        and not (above.closed or line.marker or line.after_blank)
+    )
 
 
 def _runs_on(above: _Line, line: _Line, full: bool, listing: re.Match[str] | None) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from auditor.documents import Region
-from auditor.documents.lines import BLOCK_TAGS, NOTE_MARK
+from auditor.documents.lines import BLOCK_TAGS, NOTE_MARK, is_closed
 from auditor.sentences.traced import Edit, Traced
 
 _HTML = re.compile(
@@ -21,10 +21,9 @@ _CLOSING_TAG = re.compile(r"</([\w:-]++)>")
 _NEED_NO_CLOSING = {"br", "hr", "img", "li", "link", "meta", "p", "wbr"}
 _TAGS = dict.fromkeys(BLOCK_TAGS, "\n\n") | {"br": "\n", "b": "**", "strong": "**"}
 _BULLET = re.compile(r"^[ \t]*+•(?=\s)", re.MULTILINE)
-_LEAD_IN = re.compile(r"^[ \t]*+(?:\d+\.|[-*])[ \t]++([A-Z][^.:\n]{2,60}+): ", re.MULTILINE)
-_BETWEEN_ITEMS = re.compile(
-    r"""(?:\A|(?<=[.?!:"])|(?<=\S)(?P<open>(?=\s)))(?P<gap>(?:\A|[ ]*+\n\s*+)[-*][ ])"""
-)
+_LEAD_IN = re.compile(r"^[ \t]*+(?:\d+\.|[-*])[ \t]++([A-Z][^.:\n]{2,60}+): (.*)", re.MULTILINE)
+_BOLD_LEAD_IN = re.compile(r"\*\*[^*]++\*\*:? \S")
+_LINE = re.compile(r"(?P<bullet>[-*] ++)?(?P<words>\S(?:.*\S)?)")
 _MARKDOWN = re.compile(
     r"""
       (?P<rule>^[ \t]*+(?:(?:```|~~~).*|[-=_*|: \t]{3,}+$))
@@ -87,12 +86,30 @@ def with_lists_restored(source: Traced, styled: bool) -> Traced:
     """Items as they may have been: with a lead-in in bold, or as sentences that had no bullets."""
     source = _with_asterisks(source)
     if not (styled or "**" in source.text or "# " in source.text):  # else any bold would have been kept
-        source = source.edited((*lead.span(1), f"**{lead[1]}**") for lead in _LEAD_IN.finditer(source.text))
-    gaps = list(_BETWEEN_ITEMS.finditer(source.text))
-    # Where only some lines are such bullets, the generator most likely wrote them.
-    if 2 * sum(gap["open"] is not None for gap in gaps) <= len(list(filter(None, source.text.split("\n")))):
+        leads = (lead for lead in _LEAD_IN.finditer(source.text) if not _is_title(lead[2]))
+        source = source.edited((*lead.span(1), f"**{lead[1]}**") for lead in leads)
+    lines = list(_LINE.finditer(source.text))
+    # Where only some lines are bullets without full stops, the generator most likely wrote them.
+    if 2 * sum(bool(line["bullet"]) and not is_closed(line[0]) for line in lines) <= len(lines):
         return source
-    return source.edited((*gap.span("gap"), "\n" if gap["open"] is None else ".\n") for gap in gaps)
+    return source.edited(_without_bullets(lines))
+
+
+def _without_bullets(lines: list[re.Match[str]]) -> Iterator[Edit]:
+    """A chat model numbers the items that have a lead-in, and runs a heading into the next sentence."""
+    number = 0
+    for line in lines:
+        if line["bullet"]:
+            number += (led := bool(_BOLD_LEAD_IN.match(line["words"])))
+            yield *line.span("bullet"), f"{number}. " * led
+        last = line[0].rstrip("*")[-1:]
+        if last not in '.?!:"' and not _is_title(line["words"]):
+            yield line.end() - 1, line.end(), f"{line[0][-1]}."
+
+
+def _is_title(words: str) -> bool:
+    long = [word for word in words.replace("*", "").split() if len(word) > 3 and word[0].isalpha()]
+    return not is_closed(words) and 4 * sum(word[0].islower() for word in long) <= len(long)
 
 
 def without_markdown(source: Traced) -> Traced:

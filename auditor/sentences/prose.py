@@ -23,6 +23,7 @@ class Prose:
     left_out: tuple[Sentence, ...] = ()  # matched the text that the user asked to ignore
     notes: tuple[Note, ...] = ()
     alternatives: tuple[tuple[Sentence, ...], ...] = ()  # other segmentations of the whole text, notes last
+    reworked: bool = False  # a person added citations or ran sentences into a list, so verbatim is unlikely
 
     @property
     def verbatim(self) -> tuple[Sentence, ...]:

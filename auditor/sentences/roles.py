@@ -27,6 +27,7 @@ _REFERENCES = re.compile(
     re.IGNORECASE,
 )
 _DATE_OR_ADDRESS = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|\bn\.d\.|https?://|\bdoi\b|\b[Ii]bid\b")
+_NOTE_NUMBER = re.compile(r"[\d¹²³⁰-⁹]{1,3} ?[A-Z]")
 _LONGEST_HEADING = 8  # words
 
 
@@ -43,14 +44,17 @@ class Roles:
                 mask, (markdown.span_in_document(*found.span()) for found in pattern.finditer(markdown.text))
             )
 
-    def judge(self, block: str, span: Span) -> None:
+    def judge(self, block: str, span: Span, marker: str | None) -> None:
         """Takes a text's blocks in order, and tells headings and references by their look."""
         most = 3 if block[-1] == ":" else _LONGEST_HEADING  # a longer line introduces a list
         short = len(block.split(maxsplit=most)) <= most
         self._under_references |= short and bool(_REFERENCES.fullmatch(block))
-        heading = short and not is_closed(block) and not self._in_list
-        self._in_list = not heading and not is_closed(block)
-        if heading or (self._under_references and _is_reference(block)):
+        heading = False
+        if marker in (None, "heading", "note"):
+            heading = short and not is_closed(block) and not self._in_list
+            self._in_list = not heading and not is_closed(block)
+        cites = self._under_references or marker == "note" or _NOTE_NUMBER.match(block)
+        if heading or (cites and _is_reference(block)):
             _mark(self._aside, [span])
 
     def is_quoted(self, start: int, end: int) -> bool:

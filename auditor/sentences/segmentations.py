@@ -60,7 +60,7 @@ def segment(
 ) -> Segmentations:
     """Counts the sentences and clauses to be encoded in undone["units"], which must stay within `limits`."""
     written, markdown = as_written(member.document, undone)
-    uncited = without_additions(markdown)
+    uncited = without_additions(markdown, undone)
     clean = markup.without_markdown(uncited)
     undone["citations"] += uncited is not markdown
     undone["markup"] += clean is not uncited and markdown is written and not member.document.regions
@@ -93,8 +93,8 @@ class _Cutter:
         for start, end, marker in found:
             listed, numbered = marker not in (None, "heading", "note"), marker == "number"
             self._undone["list_items"] += listed
-            if len(found) > 1 and not listed:
-                self._roles.judge(source.text[start:end], source.span_in_document(start, end))
+            if len(found) > 1:
+                self._roles.judge(source.text[start:end], source.span_in_document(start, end), marker)
             for span in _spans(source.text, start, end):
                 self.spans.append(span)
                 if sentence := self._sentence(source, span, numbered):

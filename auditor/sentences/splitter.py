@@ -17,6 +17,7 @@ from auditor.sentences.segmentations import Segmentations, as_written, segment
 from auditor.sentences.traced import Traced
 
 _MANY_ASIDES = 4  # such as references, which weaken the test of the prose beside them
+_MANY_CITATIONS = 2
 
 
 class IgnoredText(Wording):
@@ -41,7 +42,9 @@ def split(document: Document, ignore: IgnoredText | None = None, limits: Limits 
     else:
         alternatives = [verbatim] if verbatim and sorted(_texts(verbatim)) != sorted(_texts(main)) else []
     undone["citations"] *= bool(alternatives)
-    return Prose(document, main, left_out, notes_on(main, undone), tuple(alternatives))
+    cited = undone["citation_marks"] >= _MANY_CITATIONS * len(members)
+    reworked = bool(alternatives) and (cited or 2 * len(verbatim) < len(uncited))
+    return Prose(document, main, left_out, notes_on(main, undone), tuple(alternatives), reworked)
 
 
 def _within_limits(

@@ -95,6 +95,11 @@ def authors(folder):
     ]
 
 
+def with_own_ending(answer, others, rng):
+    """Its first 14 sentences, and then an unmarked paragraph of four."""
+    return f"{answer.first(14)}\n\n{' '.join(others[rng.integers(len(others))].first(4).split())}"
+
+
 def edit(name, answer, others, rng):
     """The text after an edit that docs/evaluation.md describes. `others` give the unmarked sentences."""
     if name not in MECHANICAL and not name.endswith("one paragraph"):

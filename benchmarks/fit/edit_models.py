@@ -22,6 +22,7 @@ MARKED, POLISHED, EDITED = (OFFLINE, ONLINE), (POLISHED_OFFLINE, POLISHED_ONLINE
 # Each edit model: its form, the cases that it is fitted to, and the emission models that it may go with.
 EDIT_MODELS = [
     ("response", ("chat", "title"), (*MARKED, *POLISHED, REWORDED)),
+    ("response", ("own ending",), MARKED),
     ("response", ("touched up",), (*MARKED, REWORDED)),
     ("response", ("reworded",), EDITED),
     ("response", ("polished",), POLISHED),
@@ -38,6 +39,7 @@ EDIT_MODELS = [
 # How much each case counts in the weights, where not 1.
 IMPORTANCE = {
     "chat": 3,
+    "own ending": 2,
     "touched up": 2,
     "polished": 2,
     "retold": 5,
@@ -55,6 +57,7 @@ def cases(rng):
     essays = texts.essays(chat())
     found["touched up"] = [(answer, _touched_up(answer, rng)) for answer in chat()]
     found["chat"] = [(answer, answer.first(14)) for answer in chat()]
+    found["own ending"] = [(answer, texts.with_own_ending(answer, base(), rng)) for answer in chat()]
     found["chat excerpt"] = [(answer, "".join(answer.sentences[12:]).strip()) for answer in essays]
     found["polished"] = [(answer, store.edited("polished").get(answer.id)) for answer in essays]
     found["chat rewritten"] = [(answer, store.edited("rewritten").get(answer.id)) for answer in essays]
@@ -93,8 +96,9 @@ def _each(form, models, tables, rows):
         same = [pair for pair in flat if bits_test.size_class(len(pair[1])) == size]
         for first in range(0, len(same), step := max(1, bits_test.CELLS // size // len(models))):
             owners, some = map(list, zip(*same[first : first + step], strict=True))
-            np.logaddexp.at(total, owners, family.log_ratios(some, rows[owners])[..., 0])
-    return total - np.log([len(each) for each in tables])[:, None]
+            weights = np.log([[table.weight] for table in some])
+            np.logaddexp.at(total, owners, family.log_ratios(some, rows[owners])[..., 0] + weights)
+    return total - np.log([sum(table.weight for table in each) for each in tables])[:, None]
 
 
 def _fitted(form, own, emissions):

@@ -106,6 +106,43 @@ def test_sentences_that_were_made_bullets_keep_their_bold():
     assert wanted in segmentations("\n".join(f"- {sentence[:-1]}" for sentence in wanted))
 
 
+def test_an_answer_that_was_made_bullets_gets_its_numbers_and_headings_back():
+    lines = [
+        "Step 1: Look Around",
+        "Walk the bank",
+        "Do it this way:",
+        "**Banks**: Plant them",
+        "Use willows",
+    ]
+    prose = split(Document("a", "\n".join(f"- {line}" for line in [*lines, "**Water:** Test it"])))
+    assert prose.reworked
+    assert [(each.text, each.numbered) for each in prose.alternatives[1]] == [
+        ("Step 1: Look Around Walk the bank.", False),
+        ("Do it this way: 1.", False),
+        ("**Banks**: Plant them.", False),
+        ("Use willows.", False),
+        ("**Water:** Test it.", True),
+    ]
+
+
+@pytest.mark.parametrize(("ending", "reworked"), [(" (Lee, 2019).", True), (".²", True), (" 🙂.", False)])
+def test_citations_show_that_a_text_was_reworked_and_emoji_do_not(ending, reworked):
+    prose = split(Document("a", " ".join(sentence[:-1] + ending for sentence in SENTENCES)))
+    assert prose.alternatives
+    assert prose.reworked == reworked
+
+
+@pytest.mark.parametrize("opening", ["1 ", "¹", "[1] ", "References\n1. "])
+def test_a_numbered_reference_is_an_aside(opening):
+    text = "\n\n".join([*SENTENCES, f"{opening}Lee, A. (2019). Rivers. Example Press."])
+    assert [each.text for each in split(Document("a", text)).sentences if not each.aside] == SENTENCES
+
+
+def test_a_heading_does_not_run_on_from_the_longest_item_of_a_list():
+    text = "1. Plant willows along both of the banks.\nReferences\nLee, A. (2019). Example Press."
+    assert [each.aside for each in split(Document("a", text)).sentences] == [False, True, True, True]
+
+
 def test_markdown_is_read_as_a_renderer_shows_it():
     text = (
         "---\ntitle: Rivers\n---\n<!-- draft -->\n"

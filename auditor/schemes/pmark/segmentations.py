@@ -18,6 +18,10 @@ FEWEST_WORDS = 4  # of a half
 MOST_JOINED_WORDS = 45
 WORTH_POOLING = 0.15  # the share of its units in which a segmentation must differ from the first
 
+# Weights beside the segmentation that a chat model most likely wrote. They are priors, set by hand.
+MAIN_WEIGHT, REWORKED_WEIGHT = 0.5, 0.05
+
+_BREAK = re.compile(r"\n.*\n|</(?:p|div|li|h\d)>")
 _SEMICOLON = re.compile(r"; (?=\S+ \S+ \S)")
 _CLAUSE_END = re.compile(
     r"(?:[,;:]| ?[—–]| -)(?: (?:and|but|so|yet|while|which|as|for|with)\b)? ?| and | but "
@@ -31,6 +35,7 @@ class Segmentation:
     opens: Rows
     numbered: Flags  # a list's number stands before it, and has used up a row
     pooled: bool = False  # whether the pivots test reads it. That pays in full for each one that it does
+    weight: float = 1  # beside the text's other segmentations, in the bits test
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], prose: Prose) -> Self:
@@ -41,9 +46,7 @@ class Segmentation:
                 sentence.start
             ):
                 return DOCUMENT
-            apart = (
-                before.aside != sentence.aside or document.text.count("\n", before.end, sentence.start) > 1
-            )
+            apart = before.aside != sentence.aside or _BREAK.search(document.text, before.end, sentence.start)
             return PARAGRAPH if apart else NO_BREAK
 
         opens = np.array([DOCUMENT, *(opened(*pair) for pair in pairwise(sentences))])
@@ -77,10 +80,16 @@ class Segmentation:
         return np.insert(self.opens, np.flatnonzero(self.numbered) + 1, NO_BREAK)
 
     @cached_property
+    def running(self) -> int:
+        """How many units there are up to the last of running prose; all, if there is none."""
+        return 1 + max(
+            (unit for unit, each in enumerate(self.sentences) if not each.aside), default=len(self) - 1
+        )
+
+    @cached_property
     def appendix(self) -> int:
         """How many steps follow the last unit of running prose."""
-        running = [unit for unit, sentence in enumerate(self.sentences) if not sentence.aside]
-        return int(self.steps[-1] - self.steps[running[-1]]) if running else 0
+        return int(self.steps[-1] - self.steps[self.running - 1])
 
     @cached_property
     def seed(self) -> int:
@@ -94,7 +103,8 @@ class Segmentation:
         first = np.diff(units, prepend=-1) > 0
         texts = [_closed(clause) for each in clauses for clause in each]
         sentences = tuple(self.sentences[unit] for unit in units)
-        return Segmentation(sentences, texts, self.opens[units] * first, self.numbered[units] & first)
+        opens, numbered = self.opens[units] * first, self.numbered[units] & first
+        return Segmentation(sentences, texts, opens, numbered, weight=self.weight)
 
     def parts(self) -> list[list[str | None]]:
         """[first half, second half, joined to the next][unit], where a rewriter might have made it."""
@@ -109,12 +119,14 @@ def segmentations(prose: Prose) -> list[Segmentation]:
     order = sorted(prose.sentences, key=lambda sentence: sentence.aside)
     main = Segmentation.of(order, prose)
     # A generator that continues raw text has no list numbers, and then the writer added them.
-    found = [replace(main, numbered=np.zeros(len(main), bool), pooled=True)]
+    found = [replace(main, numbered=np.zeros(len(main), bool), pooled=True, weight=MAIN_WEIGHT)]
     others = [Segmentation.of(each, prose) for each in prose.alternatives if each]
     known = set(main.texts)
     for each in others or [main] * bool(main.numbered.any()):
         new = each.numbered | [text not in known for text in each.texts]
         found.append(replace(each, pooled=bool(new.mean() > WORTH_POOLING)))
+    if prose.reworked and prose.verbatim:
+        found[1] = replace(found[1], pooled=False, weight=REWORKED_WEIGHT)
     return [*found, found[0].into_clauses()] if any(map(_SEMICOLON.search, main.texts)) else found
 
 

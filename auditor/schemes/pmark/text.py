@@ -91,7 +91,10 @@ class Embedded:
     def tables(self, pivots: Vectors) -> list[Table]:
         """[key]."""
         units, sizes = self.units, np.log(self.units.words)
-        sizes, weight = units.with_numbers(sizes - sizes.mean(), 0), RESAMPLED_WEIGHT if self.pools else 1
+        sizes, weight = (
+            units.with_numbers(sizes - sizes.mean(), 0),
+            RESAMPLED_WEIGHT if self.pools else units.weight,
+        )
         ratios = units.with_numbers(self.ratios(pivots).mT, 1).mT
         return [Table(each, units.step_opens > 0, sizes, weight, units.appendix) for each in ratios]
 
@@ -118,7 +121,7 @@ class Text:
 
     @cached_property
     def pooled_share(self) -> float:
-        opens = self.main.units.opens
+        opens = self.main.units.opens[: self.main.units.running]
         if (opens == DOCUMENT).sum() > 1:
             return SHARE_IN_A_GROUP
         if (opens == PARAGRAPH).sum() > 1:

@@ -16,6 +16,20 @@ def test_plain_prose_has_one_segmentation_that_knows_its_breaks():
     assert units.take(np.array([1, 3])).opens.tolist() == [DOCUMENT, DOCUMENT]
 
 
+def test_paragraphs_of_html_are_breaks_too():
+    assert of("<p>It rained. We left.</p><p>They stayed.</p>")[0].opens.tolist() == [
+        DOCUMENT,
+        NO_BREAK,
+        PARAGRAPH,
+    ]
+
+
+def test_a_cited_text_as_it_stands_weighs_least_and_is_not_pooled():
+    main, verbatim = of("It rained (Lee, 2019). We left (Ito, 2020). They stayed.")
+    assert (main.pooled, verbatim.pooled) == (True, False)
+    assert verbatim.weight < main.weight / 4
+
+
 def test_sentences_joined_by_a_semicolon_are_also_offered_apart():
     whole, clauses = of("The river rose; the town was flooded. Nobody came.")
     assert (len(whole), clauses.texts) == (2, ["The river rose.", "the town was flooded.", "Nobody came."])
