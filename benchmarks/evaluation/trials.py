@@ -9,7 +9,7 @@ from auditor.schemes.pmark import cascade
 from auditor.schemes.pmark.emissions import EXACT_ERROR
 from auditor.schemes.pmark.parameters import FITTED
 from auditor.schemes.pmark.segmentations import segmentations
-from auditor.schemes.pmark.statistic import Keys, weigh
+from auditor.schemes.pmark.statistic import Keys, weigh, with_bits_of
 from auditor.schemes.pmark.text import Text
 from auditor.sentences import split
 from benchmarks import data
@@ -42,7 +42,9 @@ def _flags(look, alphas, with_parts):
     passed = np.array([look.log_e_value > cascade.thresholds(alpha)[1] for alpha in alphas])
     flags = look.bound_without_parts() <= alphas
     if (doubtful := passed & ~flags).any():
-        flags |= doubtful & (look.with_bits_of(with_parts()).p_value(alphas[doubtful].max()) <= alphas)
+        flags |= doubtful & (
+            with_bits_of([look], [with_parts()])[0].p_value(alphas[doubtful].max()) <= alphas
+        )
     return flags
 
 

@@ -1,6 +1,7 @@
 """Fits the bits test's edit models, each to its own kind of edit, and then their weights to all kinds."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from auditor.schemes.pmark import bits_test
 from auditor.schemes.pmark.alignment import Alignment, Alignments
 from auditor.schemes.pmark.emissions import OFFLINE, ONLINE, POLISHED_OFFLINE, POLISHED_ONLINE, REWORDED
+from auditor.schemes.pmark.excerpts import Excerpt, Excerpts
 from auditor.schemes.pmark.permutation import Permutation, Permutations
 from benchmarks.corpus import store
 from benchmarks.evaluation import texts
@@ -15,8 +17,9 @@ from benchmarks.evaluation.trials import DEFAULT, LOOSE
 from benchmarks.fit.common import base, chat, climbed, keys, mixture, power, text_of
 
 KEYS = 4
-MOST_MODELS = 22
+MOST_MODELS = 18
 START = Alignment(1, 0, 0.1, 0.15, 0.05, 0.01, 0.01, 0.75, 0.1, 0.7, 0.03, 0.03)
+FAMILIES = {"shuffle": Permutations, "excerpt": Excerpts}  # the other forms are alignments
 MARKED, POLISHED, EDITED = (OFFLINE, ONLINE), (POLISHED_OFFLINE, POLISHED_ONLINE), (REWORDED, POLISHED_ONLINE)
 
 # Each edit model: its form, the cases that it is fitted to, and the emission models that it may go with.
@@ -89,7 +92,7 @@ def _trials(name, pairs, fitted, rng):
 
 def _each(form, models, tables, rows):
     """[trial, model]: log ratios, over each trial's segmentations."""
-    family = Permutations(tuple(models)) if form == "shuffle" else Alignments(tuple(models), form)
+    family = FAMILIES.get(form, partial(Alignments, form=form))(tuple(models))
     total = np.full((len(tables), len(models)), -np.inf)
     flat = [(trial, table) for trial, each in enumerate(tables) for table in each]
     for size in {bits_test.size_class(len(table)) for _, table in flat}:
@@ -107,6 +110,8 @@ def _fitted(form, own, emissions):
     emissions, rewrites = emissions[:2], form == "rewrite"
 
     def model(chances, emission):
+        if form == "excerpt":
+            return Excerpt(1, emission, *chances)
         return Alignment(1, emission, *chances[:10], *(chances[10:] * [2, 2, 6] if rewrites else ()))
 
     def objectives(candidates):
@@ -116,7 +121,8 @@ def _fitted(form, own, emissions):
         mixed = np.logaddexp.reduce(logs.reshape(len(logs), len(candidates), -1), -1) - np.log(10)
         return power(mixed, DEFAULT).mean(0) + power(mixed, LOOSE).mean(0) + 0.01 * mixed.clip(max=20).mean(0)
 
-    return model(climbed(objectives, [*START[2:12], *(0.2, 0.1, 0.4) * rewrites]), 0)
+    start = [getattr(START, name) for name in Excerpt._fields[2:]] if form == "excerpt" else START[2:12]
+    return model(climbed(objectives, [*start, *(0.2, 0.1, 0.4) * rewrites]), 0)
 
 
 def alignments(fitted, rng):
@@ -153,6 +159,7 @@ def alignments(fitted, rng):
     ]
     return replace(
         fitted,
-        alignments=[{"form": form, **model} for form, model in kept if form != "shuffle"],
+        alignments=[{"form": form, **model} for form, model in kept if form not in FAMILIES],
+        excerpts=[model for form, model in kept if form == "excerpt"],
         permutations=[model for form, model in kept if form == "shuffle"],
     )

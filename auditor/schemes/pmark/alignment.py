@@ -9,21 +9,16 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from auditor import stopping
-from auditor.schemes.pmark.arrays import Flags, Floats, Rows, pick
+from auditor.schemes.pmark.arrays import Floats, Rows, pick
 from auditor.schemes.pmark.emissions import FIRST_HALF, JOINED, SECOND_HALF
-from auditor.schemes.pmark.lanes import Lanes, Table, size_class
+from auditor.schemes.pmark.lanes import RESCALE_EVERY, Lanes, Table, landing, pausing, size_class
 
 MAX_SKIP = 3
-TOP_UNITS = 4
 EARLY_ROWS = 10
-BEFORE_APPENDIX = 0.9  # the chance of a pause there, in every edit model
-RESCALE_EVERY = 32  # rows; a row multiplies the mass by 2⁸ at most
 
-# `excerpt` may start at any row, at several times the cost. `rewrite` also merges and splits sentences.
-Form = Literal["response", "excerpt", "rewrite"]
+Form = Literal["response", "rewrite"]  # the second also merges and splits sentences
 
 
 class Alignment(NamedTuple):
@@ -65,21 +60,22 @@ class Alignments:
         model = Alignment(*np.array(self.models)[models].T)
         length, rows, draws = len(table), self._rows(table, keys.shape[1]), np.arange(len(keys))
         emissions, skips = model.emission.astype(np.intp), model.skip[:, None] ** np.arange(MAX_SKIP + 1)
-        landing = _landing(np.arange(length)[:, None], table.opens[:, None], model).cumsum(0)[:-1]
-        pausing = _pausing(table.opens[:, None], np.array([table.appendix]), model)
+        places, opens = np.arange(length)[:, None], table.opens[:, None]
+        landed = landing(places, opens, model.top, model.below, model.paragraph).cumsum(0)[:-1]
+        breaks = pausing(opens, np.array([table.appendix]), model.pause)
         shares = np.stack(_shares(table.sizes[:, None], model), -1)
         first = pick(self._first_row(rows, model).T, rng.random(len(keys)))
         at, (ended, halfway) = np.zeros(len(keys), np.intp), np.zeros((2, len(keys)), bool)
         for step in range(rows):
             pause, end, jump, where, skip, fate, value = rng.random((7, len(keys)))
-            pauses = (at >= length) | (pause < pausing[at.clip(max=length - 1), draws])
+            pauses = (at >= length) | (pause < breaks[at.clip(max=length - 1), draws])
             ended |= ~halfway & (step > 0) & (end < np.where(pauses, 1 - model.resume, model.end))
             ended |= first + step >= rows
             if ended.all():
                 break
             moves, halfway = ~halfway & ~ended, halfway & ~ended
             lands = moves & ((step == 0) | pauses | (jump < model.jump))
-            at[lands] = (landing[:, lands] <= where[lands]).sum(0)
+            at[lands] = (landed[:, lands] <= where[lands]).sum(0)
             at += moves * pick(skips, skip)
             # 0 is unexplained, 1 the whole unit, 2 its first half, 3 joined to the next, 4 its second half.
             move = pick(shares[at.clip(max=length - 1), draws], fate) * (moves & (at < length)) + 4 * halfway
@@ -91,35 +87,35 @@ class Alignments:
 
     def _rows(self, table: Table, rows: int) -> int:
         """How many of the key's rows may be explained."""
-        return rows if self.form == "excerpt" else min(rows, EARLY_ROWS + 2 + size_class(len(table)) * 5 // 4)
+        return min(rows, EARLY_ROWS + 2 + size_class(len(table)) * 5 // 4)
 
     def _first_row(self, rows: int, model: Alignment) -> Floats:
         """[row, lane]."""
         row = np.arange(rows)[:, None]
-        later = 1 / (row + 4.0) if self.form == "excerpt" else (row < EARLY_ROWS) / (abs(row - 2) + 1.0)
+        later = (row < EARLY_ROWS) / (abs(row - 2) + 1.0)
         return np.asarray((1 - model.late) * (row == 1) + model.late * later / later.sum())
 
     def _forward(self, lanes: Lanes, model: Alignment, first_row: Floats) -> Floats:
         """[lane]: the log of the ratio, summed over every path."""
         # Skips of 0 to 3 are two independent choices, of one unit and of two. This makes them sum to 1.
         share, two = 1 / ((1 + model.skip) * (1 + model.skip**2)), model.skip**2
-        landing = _landing(lanes.positions, lanes.opens, model) * share
-        pausing = _pausing(lanes.opens, lanes.appendices, model)
-        onward = (1 - pausing) * (1 - model.end) * (1 - model.jump) * share
+        lands = landing(lanes.positions, lanes.opens, model.top, model.below, model.paragraph) * share
+        breaks = pausing(lanes.opens, lanes.appendices, model.pause)
+        onward = (1 - breaks) * (1 - model.end) * (1 - model.jump) * share
         jumping, emissions = (1 - model.end) * model.jump, model.emission.astype(np.intp)
         _, whole, merged, split = _shares(lanes.sizes, model)
-        size, count = landing.shape
+        size, count = lands.shape
         cells = np.zeros((size + MAX_SKIP, count))
         mass, beyond = cells[:size], cells[size:]  # paths about to read each unit, and those past the last
         halfway = np.zeros((size if self.form == "rewrite" else 0, count))
         ended, unit, log_scale = np.zeros(count), np.ones(count), np.zeros(count)
         for row, starting in enumerate(first_row):
-            at_breaks = np.einsum("sl,sl->l", mass, pausing)
+            at_breaks = np.einsum("sl,sl->l", mass, breaks)
             inside, paused = mass.sum(0) - at_breaks, beyond.sum(0) + at_breaks
             ended += model.end * inside + (1 - model.resume) * paused
             beyond[:] = 0
             mass *= onward
-            mass += landing * (jumping * inside + model.resume * paused + starting * unit)
+            mass += lands * (jumping * inside + model.resume * paused + starting * unit)
             cells[1:] += model.skip * cells[:-1]
             cells[2:] += two * cells[:-2]
             by_one = lanes.ratios(row, emissions)
@@ -140,21 +136,6 @@ class Alignments:
                     values /= scale
                 log_scale += np.log(scale)
         return np.asarray(np.log(ended + cells.sum(0) + halfway.sum(0)) + log_scale)
-
-
-def _landing(positions: NDArray[Any], opens: Flags, model: Alignment) -> Floats:
-    """[unit, lane]: where a start or a jump lands."""
-    inside = (positions >= 0).astype(np.float64)
-    top = model.below ** positions.clip(0, TOP_UNITS) * inside * (positions < TOP_UNITS)
-    top, paragraph, anywhere = (p / p.sum(0) for p in (top, inside * (opens | (positions == 0)), inside))
-    elsewhere = model.paragraph * paragraph + (1 - model.paragraph) * anywhere
-    return np.asarray(model.top * top + (1 - model.top) * elsewhere)
-
-
-def _pausing(opens: Flags, appendices: NDArray[Any], model: Alignment) -> Floats:
-    """[unit, lane]: the chance of a pause before each unit."""
-    from_the_end = np.arange(len(opens), 0, -1)[:, None]
-    return np.where(from_the_end == appendices, BEFORE_APPENDIX, model.pause * opens)
 
 
 def _shares(sizes: Floats, model: Alignment) -> list[Floats]:

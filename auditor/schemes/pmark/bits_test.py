@@ -13,6 +13,7 @@ import numpy as np
 from auditor.schemes.pmark import importance
 from auditor.schemes.pmark.alignment import Alignment, Alignments, Form
 from auditor.schemes.pmark.arrays import Floats, Rows, pick, slices
+from auditor.schemes.pmark.excerpts import Excerpt, Excerpts
 from auditor.schemes.pmark.lanes import Family, Table, size_class
 from auditor.schemes.pmark.parameters import Parameters
 from auditor.schemes.pmark.permutation import Permutation, Permutations
@@ -30,7 +31,8 @@ def edit_models(fitted: Parameters) -> tuple[Family, ...]:
         return Alignments(tuple(Alignment(**each) for each in listed if each.pop("form") == form), form)
 
     shuffled = Permutations(tuple(Permutation(**each) for each in fitted.permutations))
-    return (shuffled, *map(alignments, get_args(Form)))
+    excerpts = Excerpts(tuple(Excerpt(**each) for each in fitted.excerpts))
+    return (shuffled, excerpts, *map(alignments, get_args(Form)))
 
 
 def log_ratios(texts: Sequence[Sequence[Table]], keys: Rows, families: Sequence[Family]) -> Floats:

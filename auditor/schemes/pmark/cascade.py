@@ -11,7 +11,7 @@ import numpy as np
 
 from auditor.schemes.pmark import importance
 from auditor.schemes.pmark.emissions import EXACT_ERROR, SCREEN_ERROR, standardised
-from auditor.schemes.pmark.statistic import Evidence, Keys, weigh
+from auditor.schemes.pmark.statistic import Evidence, Keys, weigh, with_bits_of
 from auditor.schemes.pmark.text import Embedded, Encode, Text
 
 DOUBTFUL = 0.85 * SCREEN_ERROR  # a screened cosine nearer than this to zero may well have the wrong sign
@@ -53,7 +53,8 @@ def last_looks(
     looks = dict(enumerate(weigh(first, key)))
     near = [place for place, look in looks.items() if look.text.screened and look.log_e_value > lower]
     # The pivots say which units are doubtful, so the pivots test keeps its first e-value.
-    looks |= {place: looks[place].with_bits_of(_second_look(first[place], key, encode)) for place in near}
+    closer = [_second_look(first[place], key, encode) for place in near]
+    looks |= zip(near, with_bits_of([looks[place] for place in near], closer), strict=True)
     near = [place for place in near if looks[place].log_e_value > upper]
     looks |= zip(near, weigh(exact(near), key), strict=True)
     return list(looks.values())
@@ -65,7 +66,7 @@ def p_value(look: Evidence, encode: Encode | None, alpha: float) -> float:
         return _bound(look)
     if (clear := look.bound_without_parts()) <= min(CLEAR, alpha / 1000):
         return clear
-    return (look.with_bits_of(look.text.with_parts(encode)) if encode else look).p_value(alpha)
+    return (with_bits_of([look], [look.text.with_parts(encode)])[0] if encode else look).p_value(alpha)
 
 
 def _bound(look: Evidence) -> float:

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditor.schemes.pmark import responses
+from auditor.schemes.pmark import bits_test, responses
 from auditor.schemes.pmark.arrays import Flags, Floats, Rows, Vectors, slices
 from auditor.schemes.pmark.emissions import FIRST_HALF
+from auditor.schemes.pmark.lanes import Table
 from auditor.schemes.pmark.pivots_test import transitions
 from auditor.schemes.pmark.text import Embedded, Text
 from auditor.schemes.protocol import Location
 from auditor.sentences import Prose
 
-MOST_ROWS = 250
+ROW_COUNTS = (32, 64, 128, 250)  # a step costs the square of this, so each is tried only if need be
+NEAR_THE_END, RUNS_ON = 3, 0.1  # rows, and the chance of carrying one of them at which more are tried
 STRETCH = 1000  # units at a time
 
 
@@ -23,6 +25,7 @@ class Carriers:
     chances: Floats  # [unit]: of carrying a row
     rows: Rows  # [unit]: the likeliest
     bits: Floats  # [unit]: of evidence, under that row
+    at_the_end: float  # how many units are expected to carry one of the last rows
 
     @property
     def highlighted(self) -> Flags:
@@ -60,13 +63,22 @@ def locate(prose: Prose, text: Text, pivots: Vectors, rows: Rows) -> Location:
 
 def carriers(text: Text, pivots: Vectors, rows: Rows) -> Carriers:
     """By the posterior of the HMM for several responses, in the segmentation that fits best."""
-    return max((_posterior(each, pivots, rows) for each in text.segmentations), key=lambda c: c.log_ratio)
+    (tables,) = text.tables(pivots[None])
+    _, excerpts, *_ = bits_test.edit_models(text.main.fitted)
+    as_an_excerpt = bits_test.log_ratios([tables], rows[None, None], [excerpts]).item()
+    for count in ROW_COUNTS:
+        tried = (
+            _posterior(*each, rows[1 : count + 1]) for each in zip(text.segmentations, tables, strict=True)
+        )
+        best = max(tried, key=lambda found: found.log_ratio)
+        if best.at_the_end < RUNS_ON and best.log_ratio > as_an_excerpt:
+            break
+    return best
 
 
-def _posterior(each: Embedded, pivots: Vectors, rows: Rows) -> Carriers:
-    units, rows = each.units, rows[1 : MOST_ROWS + 1]
-    matrices, ratios = transitions(each.fitted, len(rows)), each.tables(pivots[None])[0].ratios[:FIRST_HALF]
-    total, found = 0.0, []
+def _posterior(each: Embedded, table: Table, rows: Rows) -> Carriers:
+    units, matrices, ratios = each.units, transitions(each.fitted, len(rows)), table.ratios[:FIRST_HALF]
+    total, at_the_end, found = np.log(table.weight), 0.0, []
     for part in slices(ratios.shape[1], STRETCH):
         factors = ratios[:, part][..., rows].swapaxes(0, 1)
         fits, chances = responses.posterior(matrices, units.step_opens[part], factors)
@@ -75,7 +87,7 @@ def _posterior(each: Embedded, pivots: Vectors, rows: Rows) -> Carriers:
         likeliest = by_row.argmax(1)
         bits = np.log2(factors[np.arange(len(factors)), :, likeliest] @ weights.sum(0))
         total += np.logaddexp.reduce(fits, None)
+        at_the_end += by_row[:, -NEAR_THE_END:].sum()
         found.append((by_row.sum(1), likeliest + 1, bits))
-    return Carriers(
-        each, total, *(np.concatenate(column)[units.steps] for column in zip(*found, strict=True))
-    )
+    chances, likeliest, bits = (np.concatenate(column)[units.steps] for column in zip(*found, strict=True))
+    return Carriers(each, total, chances, likeliest, bits, at_the_end)

@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from auditor.schemes.pmark.arrays import Flags, Floats, Rows
+
+TOP_UNITS = 4
+BEFORE_APPENDIX = 0.9  # the chance of a pause there, in every edit model
+RESCALE_EVERY = 32  # steps; each multiplies the mass by 2⁸ at most
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ class Lanes:
             opens[-len(table) :, index], sizes[-len(table) :, index] = table.opens, table.sizes
         self.opens: Flags = (opens > 0).repeat(models * keys.shape[1], axis=1)
         self.sizes: Floats = sizes.repeat(models * keys.shape[1], axis=1)
-        self._ratios = ratios.reshape(self.size, -1)
+        self.by_unit = ratios.reshape(self.size, -1)  # [unit, column]
         first = np.arange(len(tables))[:, None] * emissions * self._values
         self._columns = (first + keys.transpose(2, 0, 1)).repeat(models, axis=1).reshape(keys.shape[2], -1)
         self.lengths = self.spread(np.array([len(table) for table in tables])[:, None])
@@ -71,6 +76,24 @@ class Lanes:
         """[model] or [table, model] -> [lane]."""
         return np.broadcast_to(values[..., None], self.shape).ravel()
 
+    def columns(self, emissions: Rows) -> Rows:
+        """[row, lane]."""
+        return np.asarray(self._columns + emissions * self._values)
+
     def ratios(self, row: int, emissions: Rows | int) -> Floats:
         columns = self._columns[row] + emissions * self._values
-        return np.asarray(self._ratios.take(columns, axis=1, mode="clip"))
+        return np.asarray(self.by_unit.take(columns, axis=1, mode="clip"))
+
+
+def landing(positions: NDArray[Any], opens: Flags, top: Floats, below: Floats, paragraph: Floats) -> Floats:
+    """[unit, lane]: where a start or a jump lands."""
+    inside = (positions >= 0).astype(np.float64)
+    near = below ** positions.clip(0, TOP_UNITS) * inside * (positions < TOP_UNITS)
+    near, opening, anywhere = (p / p.sum(0) for p in (near, inside * (opens | (positions == 0)), inside))
+    return np.asarray(top * near + (1 - top) * (paragraph * opening + (1 - paragraph) * anywhere))
+
+
+def pausing(opens: Flags, appendices: NDArray[Any], pause: Floats) -> Floats:
+    """[unit, lane]: the chance of a pause before each unit."""
+    from_the_end = np.arange(len(opens), 0, -1)[:, None]
+    return np.where(from_the_end == appendices, BEFORE_APPENDIX, pause * opens)

@@ -23,6 +23,7 @@ class Parameters:
     edit_noise: Floats
     resampled: Floats  # resampled.py
     alignments: list[dict[str, Any]]  # alignment.py
+    excerpts: list[dict[str, Any]]  # excerpts.py
     permutations: list[dict[str, Any]]  # permutation.py
     innovations: Floats  # innovations.py
     innovation_gains: Floats

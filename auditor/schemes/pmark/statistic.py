@@ -49,11 +49,6 @@ class Evidence:
         """Whether the pivots test is the stronger, and the bits test is not enough by its bound."""
         return bool(self.weighted.argmax() > 0 and self.weighted[0] < -np.log(alpha))
 
-    def with_bits_of(self, text: Text) -> "Evidence":
-        """The bits test done again on a closer look at the text."""
-        (closer,) = weigh([text], Keys(self.pivots[None], self.rows[None], pooled=False))
-        return replace(self, tables=closer.tables, families=closer.families)
-
     def bound_without_parts(self) -> float:
         """At least `p_value`, whatever the halves and joined units may turn out to say."""
         unsplit = np.logaddexp.reduce(self.families[:-1]) + np.log1p(-self.share)
@@ -87,6 +82,12 @@ def weigh(texts: Sequence[Text], keys: Keys) -> list[Evidence]:
         Evidence(texts[i // count], keys.pivots[i % count], rows[i], tables[i], families[i], blocks[i])
         for i in range(len(tables))
     ]
+
+
+def with_bits_of(looks: Sequence[Evidence], texts: Sequence[Text]) -> list[Evidence]:
+    """The bits test done again, on a closer look at each text. All are under one key."""
+    closer = weigh(texts, Keys(looks[0].pivots[None], looks[0].rows[None], pooled=False)) if looks else []
+    return [replace(a, tables=b.tables, families=b.families) for a, b in zip(looks, closer, strict=True)]
 
 
 def _pooled(text: Text, keys: Keys) -> Floats:

@@ -12,6 +12,7 @@ from scipy.stats import chisquare
 from auditor.schemes.pmark import bits_test, importance
 from auditor.schemes.pmark.alignment import Alignment, Alignments
 from auditor.schemes.pmark.emissions import JOINED
+from auditor.schemes.pmark.excerpts import Excerpt, Excerpts
 from auditor.schemes.pmark.lanes import Table
 from auditor.schemes.pmark.parameters import FITTED
 from auditor.schemes.pmark.permutation import Permutation, Permutations
@@ -26,7 +27,7 @@ RESTLESS = Alignment(
 MIXTURES = [
     FITTED_MODELS,
     [Alignments((RESTLESS,))],
-    [Alignments((RESTLESS,), "excerpt")],
+    [Excerpts((Excerpt(1, 0, top=0.3, below=0.5, paragraph=0.4, pause=0.5),))],
     [Alignments((RESTLESS._replace(merged=0.8, split=0.6, power=1.5),), "rewrite")],
     [Permutations((Permutation(1, 0, 0.2),))],
 ]
