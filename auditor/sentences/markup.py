@@ -99,12 +99,12 @@ def _without_bullets(lines: list[re.Match[str]]) -> Iterator[Edit]:
     """A chat model numbers the items that have a lead-in, and runs a heading into the next sentence."""
     number = 0
     for line in lines:
+        words = line["words"]
         if line["bullet"]:
-            number += (led := bool(_BOLD_LEAD_IN.match(line["words"])))
+            number += (led := bool(_BOLD_LEAD_IN.match(words)))
             yield *line.span("bullet"), f"{number}. " * led
-        last = line[0].rstrip("*")[-1:]
-        if last not in '.?!:"' and not _is_title(line["words"]):
-            yield line.end() - 1, line.end(), f"{line[0][-1]}."
+        if not (words.rstrip("*").endswith(tuple('.?!:"')) or _is_title(words)):
+            yield line.end() - 1, line.end(), f"{words[-1]}."
 
 
 def _is_title(words: str) -> bool:

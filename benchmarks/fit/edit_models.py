@@ -17,7 +17,7 @@ from benchmarks.evaluation.trials import DEFAULT, LOOSE
 from benchmarks.fit.common import base, chat, climbed, keys, mixture, power, text_of
 
 KEYS = 4
-MOST_MODELS = 18
+MOST_MODELS = 21
 START = Alignment(1, 0, 0.1, 0.15, 0.05, 0.01, 0.01, 0.75, 0.1, 0.7, 0.03, 0.03)
 FAMILIES = {"shuffle": Permutations, "excerpt": Excerpts}  # the other forms are alignments
 MARKED, POLISHED, EDITED = (OFFLINE, ONLINE), (POLISHED_OFFLINE, POLISHED_ONLINE), (REWORDED, POLISHED_ONLINE)

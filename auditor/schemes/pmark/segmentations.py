@@ -16,6 +16,7 @@ from auditor.sentences import Prose, Sentence
 NO_BREAK, PARAGRAPH, DOCUMENT = range(3)  # what a unit opens
 FEWEST_WORDS = 4  # of a half
 MOST_JOINED_WORDS = 45
+MOST_PARAGRAPHS = 0.7  # for each unit; with more, the breaks are a list's and say nothing
 WORTH_POOLING = 0.15  # the share of its units in which a segmentation must differ from the first
 
 # Weights beside the segmentation that a chat model most likely wrote. They are priors, set by hand.
@@ -50,6 +51,8 @@ class Segmentation:
             return PARAGRAPH if apart else NO_BREAK
 
         opens = np.array([DOCUMENT, *(opened(*pair) for pair in pairwise(sentences))])
+        if prose.reworked and (opens == PARAGRAPH).mean() > MOST_PARAGRAPHS:
+            opens[opens == PARAGRAPH] = NO_BREAK
         numbered = np.array([sentence.numbered for sentence in sentences])
         return cls(tuple(sentences), [sentence.text for sentence in sentences], opens, numbered)
 

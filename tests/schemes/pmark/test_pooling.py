@@ -97,6 +97,13 @@ def test_the_writers_own_sentences_are_not_highlighted(tiny_auditor, tiny_key, j
     assert sum(sentence in shown for sentence in marked) >= 17
 
 
+@pytest.mark.parametrize(("first_row", "count"), [(1, 100), (150, 30)], ids=["long answer", "late excerpt"])
+def test_highlights_reach_rows_far_into_the_key(tiny_auditor, tiny_key, first_row, count):
+    marked = " ".join(tiny.marked(tiny_key, count, first_row=first_row))
+    finding = tiny_auditor.scan_text(f"{' '.join(tiny.unmarked(5))}\n\n{marked}")
+    assert [passage.text for passage in finding.passages] == [marked]
+
+
 def test_a_lists_numbers_use_up_rows(tiny_auditor, tiny_key):
     every_second = tiny.marked(tiny_key, 12)[1::2]
     listed = "\n".join(f"{number}. {item}" for number, item in enumerate(every_second, 1))
