@@ -1,121 +1,120 @@
-"""The command, the Python API, HTTP and Ray, on posts, essays and a book. About five minutes."""
+"""The command, the Python API, HTTP and Ray on each kind of input, at two sizes. About eight minutes."""
 
+import argparse
 import json
 import subprocess
 import tempfile
+import time
+from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from auditor import Auditor, Key
-from benchmarks.data import parser
+from auditor.documents import ReadOptions, from_text, read
+from auditor.encoder import Remembering, load
 from benchmarks.tables import publish, table
-from benchmarks.workloads import ESSAY, POST, documents, fresh_key, timed, write_jsonl
+from benchmarks.workloads import chat, fresh_key, timed, write_jsonl
 from tests.cluster import local_cluster, same
-from tests.serving import AUDITOR, play, serving
+from tests.serving import AUDITOR, serving
 
-CLIENTS = 32
-COMMAND = "`python -m benchmarks.interfaces --data FOLDER`"
-CORE_HOUR = 0.04  # dollars: an assumed price, to scale from
+MANY_KEYS = 100
 
 
-def command(path, key, *options):
-    arguments = [*AUDITOR, "scan", path, "--key", key, "--format", "jsonl", *options]
-    return list(
-        map(json.loads, subprocess.run(arguments, check=True, stdout=subprocess.PIPE).stdout.splitlines())
+def command(path, keys, group, *options):
+    arguments = [*AUDITOR, "scan", path, "--key", keys, "--format", "jsonl", *options]
+    ran = subprocess.run(
+        [*arguments, *["--group-by", group] * bool(group)], check=True, stdout=subprocess.PIPE
     )
+    return list(map(json.loads, ran.stdout.splitlines()))
 
 
-def api(files, key):
-    auditor = Auditor([Key.load(key)])
-    list(auditor.scan(files["one"]))
-    return {name: timed(list, auditor.scan(path))[0] for name, path in files.items()}
+def api(path, keys, group, encoders):
+    auditor = Auditor(map(Key.load, sorted(keys.iterdir())), encoders=encoders)
+    return [json.loads(json.dumps(finding.to_dict())) for finding in auditor.scan(path, group_by=group)]
 
 
-def http(loads, key):
-    with serving(key) as server:
-        runs = {name: timed(play, server, listed, CLIENTS) for name, listed in loads.items()}
-        lone = play(server, loads["posts"][:100], clients=1)
-    assert all(right for _, outcomes in [*runs.values(), (0, lone)] for _, right in outcomes)
-    return {name: seconds for name, (seconds, _) in runs.items()}, [seconds for seconds, _ in lone]
+def http(path, keys, group, servers):
+    records = list(map(json.loads, path.read_bytes().splitlines()))
+    with closing(servers[keys].connect()) as connection:
+        body, token = json.dumps({"documents": records, "group_by": group}), servers[keys].reviewer
+        connection.request("POST", "/v1/scan/batch", body, {"Authorization": f"Bearer {token}"})
+        return json.load(connection.getresponse())["findings"]
 
 
-def ray_block(runs, alone):
-    pairs = [pair for name in runs for pair in zip(runs[name][1], alone[name][1], strict=True)]
-    posts, start = len(runs["posts"][1]), runs["one"][0]
-    rates = {
-        "one process": (posts - 1) / (alone["posts"][0] - alone["one"][0]) / 2,
-        "Ray": (posts - 1) / (runs["posts"][0] - start) / 2,
-    }
-    hours = {name: 1e9 / rate / 3600 for name, rate in rates.items()}
+def side_by_side(folder, sizes, rng):
+    one, many = folder / "one", folder / "many"
+    for keys, count in ((one, 1), (many, MANY_KEYS)):
+        keys.mkdir()
+        for number in range(count):
+            fresh_key(keys, number)
+    jobs = {}
+    for size in sizes:
+        for kind, records in chat(Key.load(one / "0.key"), size, rng).items():
+            path = write_jsonl(folder / f"{kind}-{size}.jsonl", records)
+            jobs[kind, size] = path, one, "account" if kind == "grouped" else None
+        jobs[f"unmarked, {MANY_KEYS} keys", size] = jobs["unmarked", size][0], many, None
+
+    def run(interface, *arguments):
+        interface(*jobs["marked", sizes[0]], *arguments)  # so that no timed run pays for a cold disk
+        return {name: timed(interface, *job, *arguments) for name, job in jobs.items()}
+
+    runs = {"Command, whole process": run(command), "Python, encoder loaded": run(api, cache(load))}
+    with serving(one) as first, serving(many) as second:
+        runs["HTTP, one batch"] = run(http, {one: first, many: second})
+    with local_cluster() as address:
+        runs["Ray, whole job"] = run(command, "--ray", address)
     rows = [
-        [name, f"{rates[name]:.1f}", f"{h:,.0f}", f"{h / 256 / 24:.1f}", f"${h * CORE_HOUR:,.0f}"]
-        for name, h in hours.items()
+        [
+            kind.capitalize(),
+            *(" / ".join(f"{each[kind, size][0]:.1f}" for size in sizes) for each in runs.values()),
+        ]
+        for kind in dict.fromkeys(kind for kind, _ in jobs)
     ]
-    header = [
-        "",
-        "Posts a second a core",
-        "Core-hours for a billion",
-        "Days on 256 cores",
-        f"At ${CORE_HOUR} a core-hour",
-    ]
-    return (
-        f"{table(header, rows)}\n\nTwo one-CPU nodes on 127.0.0.1, whose two cores also run Ray itself and "
-        f"the driver. {sum(same(*pair) for pair in pairs):,} of {len(pairs):,} findings equal the single "
-        f"process's. A job takes {start:.0f} s to start. Rates are for {posts} unmarked posts of {POST} "
-        "sentences, less the time for one; the other columns are worked out from them, at an assumed price. "
-        f"Command: {COMMAND}."
-    )
+    alone, *others = ([finding for _, found in each.values() for finding in found] for each in runs.values())
+    equal = sum(all(same(own, other) for other in rest) for own, *rest in zip(alone, *others, strict=True))
+    header = ["Seconds for {} / {} answers".format(*sizes), *runs]
+    return f"{table(header, rows)}\n\nAll four gave the same finding in {equal} of {len(alone)} cases."
 
 
-def main():
-    arguments = parser(__doc__)
-    arguments.add_argument("--scale", type=float, default=1, help="shrink or grow every workload")
-    arguments.add_argument("--no-ray", action="store_true")
-    options = arguments.parse_args()
-    posts, essays, book = (round(size * options.scale) for size in (500, 40, 3000))
-    loads = {
-        "one": documents(options.data, POST, 1),
-        "posts": documents(options.data, POST, posts),
-        "essays": documents(options.data, ESSAY, essays),
-        "book": documents(options.data, book, 1),
+def without_encoding(folder, size, rng):
+    """The second of two scans, whose vectors are all remembered."""
+    key, encoders = Key.load(fresh_key(folder)), cache(lambda identity: Remembering(load(identity)))
+    auditor, records = Auditor([key], encoders=encoders), chat(key, size, rng)
+    by_account = ReadOptions(group_by="account")
+
+    def milliseconds(documents):
+        auditor.examine_batch(documents)
+        start = time.process_time()
+        sentences = sum(each.finding.sentences for each in auditor.examine_batch(documents))
+        return 1000 * (time.process_time() - start) / sentences
+
+    def joined(texts):
+        return [from_text("\n\n".join(texts), "long")]
+
+    shapes = {
+        "Answers, one by one": lambda texts: [from_text(text, "answer") for text in texts],
+        "All as one account": lambda texts: list(
+            read(
+                [write_jsonl(folder / "account.jsonl", [{"text": t, "account": 1} for t in texts])],
+                by_account,
+            )
+        ),
+        "All as one text": joined,
+        "Two of them, repeated 50 times": lambda texts: joined(texts[:2] * 50),
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        key = fresh_key(Path(scratch))
-        files = {name: write_jsonl(Path(scratch, f"{name}.jsonl"), listed) for name, listed in loads.items()}
-        command(files["one"], key)  # so that no timed run pays for a cold disk
-        alone = {name: timed(command, path, key) for name, path in files.items()}
-        seconds = {"Command, whole process": {name: run[0] for name, run in alone.items()}}
-        seconds["Python API, loaded"] = api(files, key)
-        seconds[f"HTTP, {CLIENTS} clients"], lone = http(loads, key)
-        if not options.no_ray:
-            with local_cluster() as address:
-                command(files["one"], key, "--ray", address)
-                runs = {name: timed(command, path, key, "--ray", address) for name, path in files.items()}
-            seconds["Ray, two nodes, whole job"] = {name: run[0] for name, run in runs.items()}
-            publish("performance.md", "ray", ray_block(runs, alone))
-
-    header = [
-        "",
-        f"Posts a second ({posts} of {POST} sentences)",
-        f"Essays a second ({essays} of {ESSAY})",
-        f"Seconds for a book ({book:,})",
-    ]
-    rows = [
-        [name, f"{posts / each['posts']:.1f}", f"{essays / each['essays']:.1f}", f"{each['book']:.1f}"]
-        for name, each in seconds.items()
-    ]
-    by_command, by_api, by_http = (each["posts"] for each in list(seconds.values())[:3])
-    middle, tail = np.percentile(lone, [50, 95]) * 1000
-    text = (
-        f"On posts, HTTP holds {by_command / by_http:.0%} of the command's throughput and "
-        f"{by_api / by_http:.0%} of the API's, with the clients on the same cores. A lone post is answered "
-        f"in {middle:.0f} ms (median of {len(lone)}; 95th percentile {tail:.0f} ms). On Ray, one document "
-        "uses one worker. The documents are unmarked web text, scanned with the defaults and a fresh key. "
-        f"Command: {COMMAND}."
-    )
-    publish("performance.md", "interfaces", f"{table(header, rows)}\n\n{text}")
+    rows = []
+    for name, shape in shapes.items():
+        plain, marked = (milliseconds(shape([r["text"] for r in records[k]])) for k in ("unmarked", "marked"))
+        rows.append([name, f"{plain:.2f}", f"{marked:.2f}", f"{marked / plain:.1f}"])
+    return table(["CPU milliseconds a sentence", "Unmarked", "Marked", "Ratio"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--answers", type=int, default=6, help="the usual size; the other is ten times it")
+    usual, random = parser.parse_args().answers, np.random.default_rng()
+    with tempfile.TemporaryDirectory() as scratch:
+        publish("performance.md", "interfaces", side_by_side(Path(scratch), (usual, 10 * usual), random))
+        publish("performance.md", "statistics", without_encoding(Path(scratch), 5 * usual, random))
