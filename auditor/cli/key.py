@@ -1,9 +1,8 @@
 """`auditor key`: make, import, export and show keys."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -16,8 +15,8 @@ from auditor.outputs import terminal_text
 from auditor.private import write_new
 from auditor.resampling import Sampling
 from auditor.schemes import SCHEMES, scheme
-from auditor.schemes.common.config import exported_settings
-from auditor.schemes.pmark import exchange as pmark
+from auditor.schemes.common.config import exported_scheme
+from auditor.schemes.protocol import Drawing
 
 MAX_NEW_BITS = 1_000_000
 
@@ -67,18 +66,8 @@ def command() -> None:
 @_shared
 def new(scheme_name: str, output: Path, name: str, **given: Any) -> None:
     """Draw a new key from the system's entropy."""
-    draw = getattr(scheme(scheme_name), "draw_key", _draw_pmark)
+    draw = cast(Drawing, scheme(scheme_name)).draw_key
     save(replace(draw(_options(**given)), name=name), output)
-
-
-def _draw_pmark(options: Mapping[str, str]) -> Key:
-    if unknown := options.keys() - {"channels", "bits", "encoder", *pmark.SAMPLING_OPTIONS}:
-        raise UsageError(f"A PMark key has no setting {', '.join(sorted(unknown))}. Check --scheme.")
-    sizes: dict[str, Any] = {
-        name: click.INT(options[name]) for name in ("channels", "bits") if name in options
-    }
-    encoder = options.get("encoder", DEFAULT_ENCODER)
-    return pmark.new_key(**sizes, encoder=encoder, sampling=pmark.sampling_from(options))
 
 
 @command.command("import", short_help="Make a key file from a generator's own files.")
@@ -95,7 +84,7 @@ def _draw_pmark(options: Mapping[str, str]) -> Key:
 @_shared
 def import_(file: Path, scheme_name: str | None, output: Path, name: str, **given: Any) -> None:
     """Make a key file from a server's watermark config, PMark's secret_mbit.json or the like."""
-    scheme_name = scheme_name or str(exported_settings(file).get("scheme", "pmark"))
+    scheme_name = scheme_name or exported_scheme(file) or "pmark"
     if scheme_name == "pmark" and given["tokenizer"]:
         raise UsageError("Give --scheme too, such as vllm or sglang: their configs look alike.")
     save(replace(scheme(scheme_name).import_key(file, _options(**given)), name=name), output)

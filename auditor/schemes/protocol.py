@@ -90,3 +90,10 @@ class Scheme(Protocol):
 
     def detector(self, key: Key) -> Detector:
         """Raises UsageError unless the key is fit to test with."""
+
+
+class Drawing(Scheme, Protocol):
+    """A scheme that `auditor key new` offers."""
+
+    def draw_key(self, options: Mapping[str, str]) -> Key:
+        """From the system's entropy."""

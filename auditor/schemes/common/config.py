@@ -17,7 +17,7 @@ from auditor.errors import UsageError, needs_extra
 from auditor.keys import Key
 from auditor.schemes.common.exchange import CONFIG_FILE, OUR_SETTINGS, SETTINGS_SUFFIX, describe, export_key
 
-__all__ = ["MAX_SECRET", "Config", "describe", "export_key", "exported_settings", "optional"]
+__all__ = ["MAX_SECRET", "Config", "describe", "export_key", "exported_scheme", "optional"]
 
 MAX_BYTES = 64 << 20
 MAX_SECRET = 2**63 - 1
@@ -177,6 +177,11 @@ class Config:
     def _check(self, name: str, fit: bool, wanted: str, hint: str = "") -> None:
         if not fit:
             raise UsageError(f"For this scheme, {name} must be {wanted}. {hint}".strip())
+
+
+def exported_scheme(file: Path) -> str:
+    """That of the key from which `file` was exported, if it was."""
+    return str(exported_settings(file).get("scheme", ""))
 
 
 def exported_settings(file: Path) -> dict[str, Any]:

@@ -52,6 +52,15 @@ def new_key(
     return Payload(drawn.astype(np.uint8), pivots, identity, sampling or Sampling()).to_key(name)
 
 
+def draw_key(options: Mapping[str, str]) -> Key:
+    if unknown := options.keys() - {"channels", "bits", "encoder", *SAMPLING_OPTIONS}:
+        raise UsageError(f"A PMark key has no setting {', '.join(sorted(unknown))}. Check --scheme.")
+    sizes: dict[str, Any] = {
+        name: _number(options, name, int) for name in ("channels", "bits") if name in options
+    }
+    return new_key(**sizes, encoder=options.get("encoder", DEFAULT_ENCODER), sampling=sampling_from(options))
+
+
 def sampling_from(options: Mapping[str, str], known: Sampling | None = None) -> Sampling:
     """`known`, or else the defaults, changed by those of SAMPLING_OPTIONS that the user gave."""
     changes: dict[str, Any] = {
