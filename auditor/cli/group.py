@@ -3,6 +3,7 @@
 import atexit
 import os
 import sys
+import threading
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -13,6 +14,7 @@ from auditor.errors import DEBUG_VARIABLE, AuditorError, UsageError, describe_un
 from auditor.version import __version__
 
 INTERRUPTED = 130  # as shells report Ctrl-C
+GRACE_SECONDS = 2  # for threads to stop and temporary files to go
 
 
 class LazyGroup(click.Group):
@@ -23,20 +25,29 @@ class LazyGroup(click.Group):
         self.modules = modules
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """The program's entry point. A run that stops early ends at once.
+        """The program's entry point. A run that stops early ends promptly.
 
-        Python's own exit would wait for the encoder's batches, and abort on a thread that waits for input.
+        Python's own exit would wait for a download or an endpoint, and abort on a thread that reads input.
         """
+        status = None
+
+        @atexit.register  # the first to register is the last to run
+        def leave() -> None:
+            if status:
+                for stream in (sys.stdout, sys.stderr):
+                    with suppress(OSError, ValueError):
+                        stream.flush()
+                os._exit(status)
+
         try:
             return self.main(*args, **kwargs)
         except SystemExit as end:
-            if end.code not in (1, 2, INTERRUPTED):
-                raise
-            atexit._run_exitfuncs()
-            for stream in (sys.stdout, sys.stderr):
-                with suppress(OSError, ValueError):
-                    stream.flush()
-            os._exit(end.code)
+            if end.code in (1, 2, INTERRUPTED):
+                status = end.code
+                deadline = threading.Timer(GRACE_SECONDS, leave)
+                deadline.daemon = True
+                deadline.start()
+            raise
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, *self.modules]

@@ -208,6 +208,23 @@ def test_a_pipe_gets_each_result_at_once_and_ctrl_c_ends_cleanly(piped):
     assert (process.wait(60), process.stderr.read().strip()) == (130, b"Interrupted.")
 
 
+@pytest.mark.parametrize("thread", ["daemon=True", "daemon=False"])
+def test_a_failed_run_ends_though_a_thread_never_does(thread):
+    program = f"""import atexit, threading
+from auditor.cli import main
+
+@main.command()
+def fail():
+    atexit.register(print, "cleaned up")
+    threading.Thread(target=threading.Event().wait, {thread}).start()
+    raise OSError("No.")
+
+main(["fail"])"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert (run.returncode, run.stderr) == (1, "Error: No.\n")
+    assert thread == "daemon=False" or run.stdout == "cleaned up\n"
+
+
 @posix
 def test_a_closed_pipe_ends_the_run_quietly(piped):
     reading, writing = os.pipe()
