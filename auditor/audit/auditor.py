@@ -21,7 +21,6 @@ from auditor.sentences import IgnoredText, Prose, split
 
 DEFAULT_ALPHA = 1e-4
 BATCH_CHARACTERS = 120_000
-BATCH_ITEMS = 1000
 
 Paths = Iterable[str | os.PathLike[str]]
 Encoders = Callable[[encoder.EncoderId], encoder.Encoder]
@@ -107,14 +106,13 @@ class Auditor:
         # Each stream has its own memory, or its speed would tell one caller what another had sent.
         encoders = cache(lambda identity: encoder.Remembering(self._encoder(identity)))
         work = partial(self._examine, encoders=encoders)
-        return in_batches(items, work, _share if self.sampler is None else lambda _: 1.0)
+        return in_batches(items, work, BATCH_CHARACTERS if self.sampler is None else 1)
 
     def examine_batch(
         self, items: Sequence[Item], stop: threading.Event | None = None
     ) -> list[Examination | Ignored]:
         """Examine these together, on the caller's thread. Soon after `stop` is set, raises Abandoned."""
-        with stopping.on(stop):
-            return self._examine(items, self._encoder)
+        return self._examine(items, stop, self._encoder)
 
     def prepare(self, item: Item) -> Prose | Examination | Ignored:
         """The sentences to test, or else the result, where none can be."""
@@ -140,9 +138,12 @@ class Auditor:
         assert isinstance(examination, Examination)
         return examination.finding
 
-    def _examine(self, items: Sequence[Item], encoders: Encoders) -> list[Examination | Ignored]:
-        prepared = [self.prepare(item) for item in items]
-        judged = iter(self._judge([each for each in prepared if isinstance(each, Prose)], encoders))
+    def _examine(
+        self, items: Sequence[Item], stop: threading.Event | None, encoders: Encoders
+    ) -> list[Examination | Ignored]:
+        with stopping.on(stop):
+            prepared = [self.prepare(item) for item in items]
+            judged = iter(self._judge([each for each in prepared if isinstance(each, Prose)], encoders))
         return [next(judged) if isinstance(each, Prose) else each for each in prepared]
 
     def _judge(self, proses: list[Prose], encoders: Encoders) -> list[Examination]:
@@ -180,7 +181,3 @@ class Auditor:
             if identity not in self._encoders:
                 self._encoders[identity] = self._load(identity)
             return self._encoders[identity]
-
-
-def _share(item: Item) -> float:
-    return 1 / BATCH_ITEMS + (len(item.text) / BATCH_CHARACTERS if isinstance(item, Document) else 0)

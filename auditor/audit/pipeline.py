@@ -1,87 +1,73 @@
-"""Runs batches of work behind a stream, so that reading, encoding and testing overlap."""
+"""Runs a stream through a batcher, so that reading, encoding and testing overlap."""
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 
-T = TypeVar("T")
-R = TypeVar("R")
-
-IN_FLIGHT = 2  # one batch keeps the encoder busy while the other is split or tested
+from auditor.audit.batcher import THREADS, Batcher, Result, Work, size
+from auditor.documents import Item
 
 
-class _Intake(Generic[T]):
-    """Reads ahead by one batch, on a thread of its own because a pipe may block for long."""
+class _Intake:
+    """Reads one batch ahead of the batcher's threads, on a thread of its own because a pipe may block."""
 
-    def __init__(self, items: Iterable[T], share: Callable[[T], float]) -> None:
-        self.changed = threading.Condition()
-        self.items: list[T] = []
-        self.filled = 0.0
-        self.finished = self.abandoned = False
-        self.error: BaseException | None = None
-        threading.Thread(target=self._read, args=(items, share), daemon=True).start()
+    def __init__(self, items: Iterable[Item], work: Work, limit: int) -> None:
+        self._changed = threading.Condition()
+        self._pending: deque[tuple[Future[Result], int]] = deque()
+        self._room = (THREADS + 1) * limit
+        self._refill = limit / 2  # waking the reader for each item would be dear
+        self._open = True
+        self._error: BaseException | None = None
+        threading.Thread(target=self._read, args=(items, work, limit), daemon=True).start()
 
-    def _read(self, items: Iterable[T], share: Callable[[T], float]) -> None:
+    def _read(self, items: Iterable[Item], work: Work, limit: int) -> None:
+        batcher = Batcher(limit)
         try:
             for item in items:
-                with self.changed:
-                    self.items.append(item)
-                    self.filled += share(item)
-                    if len(self.items) == 1 or self.filled >= 1:
-                        self.changed.notify_all()
-                    self.changed.wait_for(lambda: self.filled < 1 or self.abandoned)
-                    if self.abandoned:
+                with self._changed:
+                    if not self._open:
                         return
+                    (result,), taken = batcher.submit(work, [item]), min(size(item), limit)
+                    self._pending.append((result, taken))
+                    self._room -= taken
+                    self._changed.notify()
+                    if self._room <= 0:
+                        self._changed.wait_for(lambda: self._room >= self._refill or not self._open)
         except BaseException as error:
-            self.error = error
+            self._error = error
         finally:
-            self.finished = True
-            self.wake()
+            self._close()
 
-    def take(self) -> list[T]:
-        taken, self.items, self.filled = self.items, [], 0.0
-        self.changed.notify_all()
-        return taken
+    def results(self) -> Iterator[Result]:
+        try:
+            while self._any_pending():
+                first, taken = self._pending[0]
+                result = first.result()
+                with self._changed:
+                    self._pending.popleft()
+                    self._room += taken
+                    if self._room >= self._refill:
+                        self._changed.notify()
+                yield result
+            if self._error:
+                raise self._error
+        finally:
+            self._close()
+            for unwanted, _ in reversed(self._pending):  # the last first, so that none is started meanwhile
+                unwanted.cancel()
 
-    def wake(self, _: object = None) -> None:
-        with self.changed:
-            self.changed.notify_all()
+    def _any_pending(self) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._pending or not self._open)
+            return bool(self._pending)
+
+    def _close(self) -> None:
+        with self._changed:
+            self._open = False
+            self._changed.notify()
 
 
-def in_batches(
-    items: Iterable[T], work: Callable[[Sequence[T]], Sequence[R]], share: Callable[[T], float]
-) -> Iterator[R]:
-    """The results of `work`, in order. `share` is the part of a full batch that an item fills.
-
-    A batch never waits to fill while the workers are idle, so a slow source gets each result at once.
-    """
-    intake = _Intake(items, share)
-    running: deque[Future[Sequence[R]]] = deque()
-    workers = ThreadPoolExecutor(IN_FLIGHT)
-
-    def can_start() -> bool:
-        worthwhile = not running or intake.filled >= 1 or intake.finished
-        return bool(intake.items) and worthwhile and len(running) < IN_FLIGHT
-
-    def over() -> bool:
-        return intake.finished and not intake.items and not running
-
-    try:
-        while True:
-            with intake.changed:
-                intake.changed.wait_for(lambda: can_start() or over() or (running and running[0].done()))
-                if over():
-                    break
-                results = running.popleft().result() if running and running[0].done() else ()
-                if can_start():
-                    running.append(workers.submit(work, intake.take()))
-                    running[-1].add_done_callback(intake.wake)
-            yield from results
-        if intake.error:
-            raise intake.error
-    finally:
-        intake.abandoned = True
-        intake.wake()
-        workers.shutdown(wait=False, cancel_futures=True)
+def in_batches(items: Iterable[Item], work: Work, limit: int) -> Iterator[Result]:
+    """The results of `work`, lazily and in order. Closing the iterator stops the work."""
+    yield from _Intake(items, work, limit).results()

@@ -15,7 +15,8 @@ from itertools import islice
 from typing import Any
 
 from auditor.audit import Auditor, Examination
-from auditor.documents import Document, Ignored, Item, ReadOptions, read
+from auditor.audit.batcher import size
+from auditor.documents import Ignored, Item, ReadOptions, read
 from auditor.documents.prompts import prompted
 from auditor.errors import AuditorError, UsageError, needs_extra
 from auditor.keys import Key
@@ -23,9 +24,9 @@ from auditor.keys import Key
 with needs_extra("ray", "--ray"):
     import ray
     import ray.data
+    from more_itertools import constrained_batches
 
 BATCH_CHARACTERS = 50_000  # two seconds of one core: little to redo when a worker dies
-_ITEM_CHARACTERS = 100  # so that empty records fill a batch too
 # Of one batch, whose worker died. Ray's default is for ever; 2.64 is to drop this way of setting it.
 _RETRIES = 5
 
@@ -112,15 +113,9 @@ def _batches(
     _: object, folder: str, paths: Sequence[str], reading: ReadOptions, skip: int, prompt: str | None
 ) -> Iterator[Rows]:
     os.chdir(folder)  # ids are the paths as the user gave them
-    batch: list[Item] = []
-    size = 0
-    for item in islice(prompted(read(paths, reading), prompt), skip, None):
-        batch.append(item)
-        size += _ITEM_CHARACTERS + (len(item.text) if isinstance(item, Document) else 0)
-        if size >= BATCH_CHARACTERS:
-            yield {"pickle": [pickle.dumps(batch)]}
-            batch, size = [], 0
-    yield {"pickle": [pickle.dumps(batch)]}
+    items = islice(prompted(read(paths, reading), prompt), skip, None)
+    for batch in constrained_batches(items, BATCH_CHARACTERS, get_len=size, strict=False):
+        yield {"pickle": [pickle.dumps(batch)]}
 
 
 class _Worker:

@@ -9,10 +9,10 @@ from functools import partial
 from fastapi import HTTPException, Request, Response
 
 from auditor.audit import Auditor
+from auditor.audit.batcher import Result, characters
 from auditor.documents import Ignored, InputFile, Item, read_uploads
 from auditor.evidence import DECOYS, Report
 from auditor.service.answers import Answer, Page, Pages, Settings
-from auditor.service.batcher import Result, size
 from auditor.service.choices import Choices, Chosen
 from auditor.service.events import Emit, Events, Progress, reporting
 from auditor.service.folders import EvidenceFolder
@@ -109,14 +109,14 @@ class Uploads:
 
     async def _read(self, source: Iterator[Item], progress: Progress) -> list[Item]:
         """An item at a time, so that uploads take turns, and an abandoned one stops."""
-        capacity, characters = self._service.capacity, 0
+        capacity, length = self._service.capacity, 0
         items: list[Item] = []
         while item := await asyncio.wrap_future(self._parser.submit(next, source, None)):
             items.append(item)
             if not isinstance(item, Ignored):
                 progress.advance()
             capacity.check_documents(progress.done)
-            if (characters := characters + len(item.id) + size(item)) > capacity.body_bytes:
+            if (length := length + len(item.id) + characters(item)) > capacity.body_bytes:
                 raise HTTPException(
                     413, "This unpacks to more text than one request may hold. Send it in parts."
                 )
