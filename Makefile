@@ -1,8 +1,11 @@
 # `make demo` and `make test` need only Python 3.11 or later. Everything is installed into .venv.
 PYTHON ?= python3
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := .venv/$(SCRIPTS)
+UV := $(BIN)/python -m uv
 
-.PHONY: demo test test-full lint
+.DELETE_ON_ERROR:
+.PHONY: demo test test-lowest test-full wheels lint
 
 demo: .venv/base
 	$(BIN)/auditor scan examples/texts --key examples/demo.key --report build/demo-$$(date +%Y%m%d-%H%M%S)
@@ -10,7 +13,15 @@ demo: .venv/base
 test: lint
 	$(BIN)/pytest -m "not full"
 
-# Also needs chromium, firefox, their drivers, soffice and llama-server on PATH: .ci/run shows how to install them.
+# The quick tests, with each dependency of the base install and the light extras at its floor in pyproject.toml.
+test-lowest: .venv/lowest/pins.txt
+	.venv/lowest/$(SCRIPTS)/pytest -m "not full"
+
+# Whether pip finds wheels on every system that the README names.
+wheels: .venv/uv
+	$(BIN)/python -m tools.wheels
+
+# Also needs browsers, LibreOffice, llama-server and more on PATH: .ci/run shows how to install them.
 test-full: .venv/full
 	$(BIN)/pytest
 
@@ -29,6 +40,16 @@ lint: .venv/test
 .venv/test: pyproject.toml .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -e ".[test]"
 	touch $@
+
+.venv/uv: .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet uv
+	touch $@
+
+.venv/lowest/pins.txt: pyproject.toml .venv/uv
+	$(UV) venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(UV) pip compile --quiet pyproject.toml --extra parquet --extra server --python .venv/lowest \
+		--resolution lowest-direct --no-deps --only-binary :all: --output-file $@
+	$(UV) pip install --quiet --compile-bytecode --python .venv/lowest --constraints $@ -e ".[test]"
 
 .venv/full: .venv/test
 	$(BIN)/python -m pip install --quiet torch==2.13.0
