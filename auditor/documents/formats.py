@@ -100,6 +100,8 @@ def format_of(name: str, head: bytes, options: ReadOptions, chosen: str | None =
     """One of READERS, RECORD_FORMATS and REFUSED, or else a container's. `chosen` is the user's word."""
     if signature := _SIGNATURE.match(head):
         return str(signature.lastgroup)
+    if extension(name) == "pdf" and b"%PDF-" in head[:1024] and not chosen:  # viewers allow for a preamble
+        return "pdf"
     start = re.sub(r"\r\n?", "\n", head.decode(unicode_form(head), "replace").lstrip())
     format = chosen or _format_of_text(name, start, options)
     return "key" if format in RECORD_FORMATS and opens_as_key(start, options.text_field) else format
@@ -113,8 +115,6 @@ def _format_of_text(name: str, start: str, options: ReadOptions) -> str:
     ending = extension(name)
     if opening := _OPENING.match(start):
         return str(opening.lastgroup)
-    if ending == "pdf" and "%PDF-" in start[:1024]:
-        return "pdf"
     if ENVELOPE.match(start):
         return "mbox"
     if _is_mail(start):

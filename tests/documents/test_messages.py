@@ -69,10 +69,10 @@ def test_each_message_of_a_mailbox_is_a_document(envelope, save):
     assert outcome(items("Inbox", save(data))) == wanted
 
 
-def test_a_mailbox_with_cr_line_ends_keeps_its_messages_and_their_encoded_lines():
+def test_a_mailbox_with_cr_line_ends_and_padded_lines_keeps_its_messages():
     long = mail("")
     long.set_content(PROSE, cte="quoted-printable")
-    found = items("Inbox", mbox(mail("One."), long).replace(b"\n", b"\r"))
+    found = items("Inbox", mbox(mail("One."), long).replace(b"=\n", b"= \n").replace(b"\n", b"\r"))
     assert outcome(found) == [("Inbox:1", "One."), ("Inbox:2", PROSE)]
 
 

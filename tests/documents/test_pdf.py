@@ -250,3 +250,7 @@ def test_lines_without_stops_are_offered_as_sentences_where_the_next_word_would_
 def test_a_year_at_the_end_of_the_longest_line_is_no_line_number():
     lines = ["The lime tree on the corner has stood there since 1950", "and it still does."]
     assert sentences(document("a.pdf", pdf(drawn(lines)))) == [" ".join(lines)]
+
+
+def test_a_pdf_with_a_binary_preamble_is_read():
+    assert sentences(document("a.pdf", b"\0\5\x16\0" + bytes(170) + pdf(drawn(LINES)))) == SENTENCES

@@ -278,3 +278,7 @@ def test_what_a_word_processor_shows_in_an_object_a_shape_or_a_form_is_read(name
 def test_text_that_is_out_of_reach_is_disclosed(name, data):
     item = document(name, data)
     assert (item.text, set(notes(item))) == (FIRST, {"unread"})
+
+
+def test_rtf_into_which_an_editor_put_utf_8_is_read():
+    assert document("a.rtf", r"{\rtf1\ansi Caf\'e9 “Жук” 🌳 ends.}").text == "Café “Жук” 🌳 ends."

@@ -32,6 +32,7 @@ def read(data: bytes, limits: Limits) -> Content:
         data = data[length.end() :][: int(length[1])]
     if re.match(rb"[^\r\n]*+\r(?!\n)", data):  # Python misreads quoted-printable text with such line ends
         data = re.sub(rb"\r\n?", b"\n", data)
+    data = re.sub(rb"=[ \t]++(?=\r?\n)", b"=", data)  # nor does it drop the padding that RFC 2045 allows
     if data.startswith(b"From "):  # a mailbox puts a ">" before each line that would look like its own
         data = re.sub(rb"(?m)^>(>*From )", rb"\1", data)
     return content_of(email.message_from_bytes(data, policy=default), limits)

@@ -5,6 +5,7 @@ The tables are striprtf's. Its own reader would keep deleted and hidden text, an
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from striprtf.striprtf import charset_map, destinations, specialchars
@@ -50,7 +51,10 @@ class _Group:
 
 
 def read(data: bytes, limits: Limits) -> Content:
-    source = narrowed(data).decode("latin-1").lstrip()
+    data = narrowed(data)
+    with suppress(UnicodeDecodeError):  # RTF is ASCII, but editors and scripts put UTF-8 into it
+        data = re.sub(r"[^\0-\x7f]+", _escaped, data.decode()).encode()
+    source = data.decode("latin-1").lstrip()
     reader, pictures = _Reader(on_white=None if "\\background" in source else True), Pictures()
     for digits in ("".join(each.split()) for each in _PICTURE.findall(source)):
         reader.apart.append(pictures.read(bytes.fromhex(digits[: len(digits) // 2 * 2])))
@@ -60,6 +64,12 @@ def read(data: bytes, limits: Limits) -> Content:
             reader.body.skip("what follows the file's end", source[token.end() :].strip("\0\x1a} \r\n"))
             return reader.body.content(reader.apart)
     raise DocumentError("The RTF file is cut short. Ask for it again.")
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return (
+        "{\\uc0" + "".join(f"\\u{unit}" for unit in memoryview(found[0].encode("utf-16"))[2:].cast("H")) + "}"
+    )
 
 
 def _tokens(source: str) -> Iterator[re.Match[str]]:
