@@ -92,7 +92,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--answers", type=int, default=20)
     arguments = parser.parse_args()
-    records = {each["id"].replace("/", "-"): each for each in store.records("held-out")[: arguments.answers]}
+    records = {each["id"].replace("/", "-"): each for each in store.records("held-out")[-arguments.answers :]}
     texts = {name: "".join(record["sentences"]) for name, record in records.items()}
     arguments.folder.mkdir(exist_ok=True)
     documents = {"plain text": [from_text(text, name) for name, text in texts.items()]}

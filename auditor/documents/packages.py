@@ -28,6 +28,7 @@ _OWN_PART = re.compile(
     r"|_xmlsignatures|\[trash\]|META-INF|Thumbnails|Pictures|Configurations2|Fonts|Object[^/]*)/.*",
     re.IGNORECASE | re.DOTALL,
 )
+_DOCUMENTS = ("txt", "md", "docx", "odt", "pdf", "zip")  # in a package's own folders only when embedded
 
 
 def format_of_package(name: str, archive: zipfile.ZipFile, head: bytes) -> str:
@@ -48,4 +49,7 @@ def format_of_package(name: str, archive: zipfile.ZipFile, head: bytes) -> str:
 
 def is_stray(member: str, format: str) -> bool:
     """Whether a member is no part of the document, so that only an unpacking program would show it."""
-    return format not in ("pages", "encrypted") and not _OWN_PART.fullmatch(member)
+    is_own = _OWN_PART.fullmatch(member) and (
+        extension(member) not in _DOCUMENTS or re.search("(?i)chunk|embeddings/", member)
+    )
+    return format not in ("pages", "encrypted") and not is_own

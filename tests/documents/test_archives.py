@@ -55,10 +55,10 @@ def test_a_tar_file_keeps_to_the_limits():
 
 def test_files_beside_a_word_document_s_parts_are_read_too():
     parts = {"word/document.xml": f"<document><body>{BODY}</body></document>", "word/media/a.png": "?"}
-    found = items("a.zip", zipped(parts | {"essays/a.txt": "One.", "b.pdf": ""}))
+    found = items("a.zip", zipped(parts | {"word/a.txt": "One.", "b.pdf": ""}))
     assert [(item.id, type(item)) for item in found] == [
         ("a.zip", Document),
-        ("a.zip/essays/a.txt", Document),
+        ("a.zip/word/a.txt", Document),
         ("a.zip/b.pdf", Unreadable),
     ]
 

@@ -90,3 +90,14 @@ def test_latex_s_preamble_gives_its_title_and_definitions_and_included_files_are
     )
     assert item.text == "T\n\nA lime stood."
     assert "files that it includes" in notes(item)["unread"]
+
+
+@pytest.mark.parametrize("command", [r"\abstract", r"\def\answer"])
+def test_prose_in_latex_s_preamble_is_read_whatever_command_holds_it(command):
+    assert latex("", f"{command}{{{FIRST}}}").text == FIRST
+
+
+@pytest.mark.parametrize("form", ["text/latex", "application/json"])
+def test_a_notebook_s_richer_outputs_are_read(form):
+    cell = {"cell_type": "code", "source": "", "outputs": [{"data": {form: FIRST, "text/plain": "<object>"}}]}
+    assert FIRST in document("a.ipynb", json.dumps({"cells": [cell]})).text

@@ -28,7 +28,7 @@ _NOTES = "footnote footnotetext endnote thanks caption marginpar"
 _ROLES = dict.fromkeys(f"{_CITATIONS} {_WORDLESS}".split(), "wordless")
 _ROLES |= dict.fromkeys(_HEADINGS.split(), "heading") | dict.fromkeys(_NOTES.split(), "note")
 _ARGUMENTS = dict.fromkeys(_ROLES, "*[[{") | {"href": "{{", "textcolor": "[{{", "colorbox": "[{{"}
-_ARGUMENTS |= dict.fromkeys(("setlength", "setcounter", "addtolength"), "{{")
+_ARGUMENTS |= dict.fromkeys(("setlength", "setcounter", "addtolength"), "{{") | {"parbox": "[{{"}
 _ROLES |= dict.fromkeys(("setlength", "setcounter", "addtolength", "maketitle"), "wordless")
 _UNREAD = {
     "input": "files that it includes",
@@ -48,6 +48,7 @@ _SYNTAX.add_context_category(
     prepend=True,
 )
 _ADDRESS = re.compile(r"\\(?:url|href)\{[^{}\s]*")  # where % opens no comment
+_WORDS = re.compile(r"(?:\s[a-z]++,?){6}")
 _SYMBOLS = latex2text.LatexNodes2Text()
 
 
@@ -65,7 +66,9 @@ def read(data: bytes, limits: Limits) -> Content:
 
 def _is_text_in_preamble(node: Any) -> bool:
     name = getattr(node, "macroname", getattr(node, "environmentname", None))
-    return name in (*_DEFINITIONS, "title", "author", "date", "abstract")
+    # Such as the argument of a class's own \abstract, or the body of a \def.
+    is_prose = isinstance(node, latexwalker.LatexGroupNode) and _WORDS.search(node.latex_verbatim())
+    return bool(is_prose) or name in (*_DEFINITIONS, "title", "author", "date", "abstract")
 
 
 class _Reader:

@@ -33,10 +33,13 @@ def _output(forms: dict[str, Any], blocks: Blocks) -> None:
         blocks.append(Content(_text(forms["text/markdown"])))
     elif "text/html" in forms:
         blocks.append(html.content_of(_text(forms["text/html"])))
+    elif "application/json" in forms:
+        blocks.append(Content(json.dumps(forms["application/json"], ensure_ascii=False, indent=1)), "code")
     elif any(name.startswith("image/") for name in forms):
         blocks.counts["pictures that code drew"] += 1
     else:
-        blocks.append(Content(_text(forms.get("text/plain", forms.get("text", forms.get("evalue"))))))
+        shown = (forms[name] for name in ("text/latex", "text/plain", "text", "evalue") if name in forms)
+        blocks.append(Content(_text(next(shown, ""))))
 
 
 def _text(lines: str | list[str] | None) -> str:
