@@ -6,11 +6,9 @@ from typing import Any, Literal
 
 from auditor.finding import Note
 
-# Only "markup", which nobody sees, goes untested. A "note" (a footnote, a caption, a running head) is no part
+# All are tested. A "note" (a footnote, a caption, a running head) is no part
 # of the prose around it. "hidden" text may or may not be seen.
-RegionKind = Literal[
-    "quotation", "heading", "code", "table", "references", "note", "hidden", "bold", "markup"
-]
+RegionKind = Literal["quotation", "heading", "code", "table", "references", "note", "hidden", "bold"]
 
 
 @dataclass(frozen=True)

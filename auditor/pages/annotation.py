@@ -16,7 +16,7 @@ from auditor.sentences import Prose, Sentence
 FEWEST_IN_A_BAR = 3
 MOST_BARS = 40
 STEPS_IN_BITS = (1.0, 3.0, 6.0)
-REGION_STYLES = {"quotation": "quoted", "markup": "markup", "hidden": "unseen"}
+REGION_STYLES = {"quotation": "quoted", "hidden": "unseen"}
 
 Span = tuple[int, int]
 

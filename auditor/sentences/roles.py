@@ -36,7 +36,7 @@ class Roles:
         self._quoted, self._aside = bytearray(len(document.text)), bytearray(len(document.text))
         self._under_references = False
         self._in_list = False  # of sentences without their full stops
-        regions = [region for region in document.regions if region.kind not in ("bold", "hidden", "markup")]
+        regions = [region for region in document.regions if region.kind not in ("bold", "hidden")]
         _mark(self._quoted, ((region.start, region.end) for region in regions if region.kind == "quotation"))
         _mark(self._aside, ((region.start, region.end) for region in regions if region.kind != "quotation"))
         for mask, pattern in ((self._quoted, _QUOTED), (self._aside, _ASIDE)):

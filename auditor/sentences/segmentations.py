@@ -39,10 +39,7 @@ class Segmentations(NamedTuple):
 
 def as_written(document: Document, undone: Counter[str]) -> tuple[Traced, Traced]:
     """The text as a generator would have written it, and the same with any HTML in it as Markdown."""
-    text = Traced.of(document.text)
-    unseen = text.spans_here((each.start, each.end) for each in document.regions if each.kind == "markup")
-    text = text.edited((a, b, "\n" * min(2, document.text.count("\n", a, b))) for a, b in unseen)
-    text = undisguised(text, undone)
+    text = undisguised(Traced.of(document.text), undone)
     data = [found.span() for found in _ENCODED_DATA.finditer(text.text) if len(found[0]) > _LONGEST_WORD]
     undone["unread"] += sum(end - start for start, end in data)
     text = with_whole_words(text.edited((*span, "\n\n") for span in data))

@@ -26,7 +26,7 @@ PIECES = [
     *("**", "](", "<p>", "&amp;", "(Lee, 2019)", "[1]", "😀", "| "),
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=40).map("".join)
-KINDS = st.sampled_from(["quotation", "heading", "code", "note", "bold", "markup"])
+KINDS = st.sampled_from(["quotation", "heading", "code", "note", "bold"])
 REGIONS = st.lists(st.builds(Region, st.integers(0, 60), st.integers(0, 60), KINDS), max_size=4)
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 

@@ -48,6 +48,8 @@ def test_plain_prose_has_no_alternative(joint):
             " ([a.org](https://a.org/b)). ",
             ".【4†source】 ",
         ),
+        *(".\ue200cite\ue202turn0search1\ue201 ", ". :contentReference[oaicite:1]{index=1} ", " [cite: 3]. "),
+        *(". [cite_start]", " [@lee2019]. ", ".^1 ", ".① ", ".[/b] [b]", ".\\n\\n"),
         *(".", "… ", "... ", " 😀 ", ". 👍🏽 ", ".<br>", ".<sup>iv</sup> ", ".<sup>a</sup> "),
     ],
 )

@@ -119,11 +119,6 @@ def test_nltk_is_not_loaded_until_a_stop_is_in_doubt():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_markup_that_a_reader_declares_is_in_no_segmentation():
-    prose = split(with_regions(r"The \emph{Nile} floods. It settles.", markup=[r"\emph{", "}"]))
-    assert (texts(prose.sentences), prose.alternatives) == (["The Nile floods.", "It settles."], ())
-
-
 def test_clauses_and_alternatives_count_towards_the_limit_on_sentences():
     for text in ("One is here; two is there; three is gone.", "One is **here**. Two is **there**."):
         assert split(Document("essay", text), limits=Limits(sentences=4))
