@@ -4,12 +4,11 @@ import numpy as np
 
 from auditor.documents import from_text, group_of
 from benchmarks.corpus import store
-from benchmarks.evaluation import rekey
-from benchmarks.evaluation.trials import DEFAULT, detected, text_of
+from benchmarks.evaluation.trials import DEFAULT, detected, fresh_keys, text_of
 
 
 def fresh_key(rng, channels=4):
-    return rekey.random_pivots(rng, channels=channels), rng.integers(0, 2**channels, rekey.ROWS)
+    return tuple(part[0] for part in fresh_keys(rng, 1, channels))
 
 
 def pieces(answers, variant, key, rng, marked, length, unmarked=0, first=0):

@@ -66,7 +66,7 @@ def _medians(values, alive):
     return (np.sort(np.where(alive, values, 9), -1) * weights[alive.sum(-1)]).sum(-1, keepdims=True)
 
 
-def fresh_keys(variant, pools, count, rng, channels=4):
+def fitting_keys(variant, pools, count, rng, channels=4):
     """Pivots [key, dimension, channel] and rows [key, row] from the posterior: one chain for each key."""
     sentences, _, dimension = pools.vectors.shape
 

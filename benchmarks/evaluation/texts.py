@@ -46,7 +46,7 @@ class Answer:
     def keys(self, variant, count, rng):
         """Fresh keys under which the marker could have written it. Its edits share them."""
         if (variant, count) not in self._keys:
-            self._keys[variant, count] = rekey.fresh_keys(variant, self.pools, count, rng)
+            self._keys[variant, count] = rekey.fitting_keys(variant, self.pools, count, rng)
         return self._keys[variant, count]
 
     def replayed(self, variant, pivots, rows, rng, count=None):

@@ -24,7 +24,7 @@ def test_all_rows_at_once_agree_with_the_marker(variant):
 def test_a_fresh_key_could_have_chosen_the_text(variant):
     rng = np.random.default_rng(1)
     pools = rekey.Pools.of(list(rng.standard_normal((4, 32, 16), np.float32)), [3, 0, 31, 7])
-    for pivots, rows in zip(*rekey.fresh_keys(variant, pools, 3, rng), strict=True):
+    for pivots, rows in zip(*rekey.fitting_keys(variant, pools, 3, rng), strict=True):
         np.testing.assert_allclose(pivots.T @ pivots, np.eye(4), atol=1e-4)
         for pool, index, row in zip(pools.vectors, pools.chosen, rows[1:], strict=False):
             assert index in marker.survivors(variant, pool @ pivots, bits(row))
