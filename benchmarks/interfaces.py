@@ -13,7 +13,7 @@ import numpy as np
 
 from auditor import Auditor, Key
 from auditor.documents import ReadOptions, from_text, read
-from auditor.encoder import Remembering, load
+from auditor.encoder import CachedEncoder, load
 from benchmarks.tables import publish, table
 from benchmarks.workloads import chat, fresh_key, timed, write_jsonl
 from tests.cluster import local_cluster, same
@@ -80,7 +80,7 @@ def side_by_side(folder, sizes, rng):
 
 def without_encoding(folder, size, rng):
     """The second of two scans, whose vectors are all remembered."""
-    key, encoders = Key.load(fresh_key(folder)), cache(lambda identity: Remembering(load(identity)))
+    key, encoders = Key.load(fresh_key(folder)), cache(lambda identity: CachedEncoder(load(identity)))
     auditor, records = Auditor([key], encoders=encoders), chat(key, size, rng)
     by_account = ReadOptions(group_by="account")
 

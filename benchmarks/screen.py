@@ -7,10 +7,11 @@ import numpy as np
 from auditor.encoder import DEFAULT_ENCODER, identify, load
 from auditor.sentences import split_text
 from benchmarks import data
+from benchmarks.corpus import store
 from benchmarks.tables import publish, table
 
-CALIBRATION_TEXTS = 100  # the first of human.jsonl, kept for tools/encoder
-SENTENCES = 2000
+TRIED_ON = 100  # the first texts of human.jsonl served to choose among the screen's short cuts
+SENTENCES = 1000
 PIVOTS = 1000
 
 
@@ -19,7 +20,7 @@ def row(label, texts):
     sentences = random.Random(0).sample(sentences, min(SENTENCES, len(sentences)))
     encoded = load(identify(DEFAULT_ENCODER)).encode(sentences, "screen")
     if encoded.precision != "screen":
-        raise SystemExit("This CPU has no screen.")
+        raise SystemExit("This machine has no screen.")
     exact = data.vectors(sentences)
     pivots = np.random.default_rng(0).standard_normal((exact.shape[1], PIVOTS))
     pivots /= np.linalg.norm(pivots, axis=0)
@@ -30,28 +31,27 @@ def row(label, texts):
         f"{len(sentences):,}",
         f"{cosines.mean():.4f}",
         f"{cosines.min():.3f}",
-        f"{errors.std():.4f}",
-        f"{np.quantile(np.abs(errors), 0.999):.4f}",
+        f"{errors.std() * np.sqrt(len(pivots)):.2f}",
         f"{flipped:.1%}",
     ]
 
 
 def main():
     folder = data.parser(__doc__).parse_args().data
+    answers = [record for part in ("held-out", "larger") for record in store.records(part)]
     sets = {
-        "Web text": data.records(folder, "human")[CALIBRATION_TEXTS:],
-        "Marked text": data.records(folder, "marked"),
+        "Chat": ["".join(record["sentences"]) for record in answers],
+        "Web": [record["text"] for record in data.records(folder, "human")[TRIED_ON:]],
     }
     header = [
         "Text",
         "Sentences",
         "Mean cosine",
         "Least cosine",
-        "Error: SD",
-        "Error: 99.9th percentile",
+        "Standardised error",
         "Signs flipped",
     ]
-    rows = [row(label, [record["text"] for record in records]) for label, records in sets.items()]
+    rows = [row(label, texts) for label, texts in sets.items()]
     publish("encoders.md", "screen", table(header, rows))
 
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,7 @@ from auditor.private import cache_folder
 from auditor.schemes.pmark import new_key
 from auditor.sentences import split_text
 from benchmarks import data
+from benchmarks.corpus import store
 from benchmarks.tables import publish, table
 
 SETUPS = {
@@ -25,11 +25,11 @@ SETUPS = {
     "onnx": "ONNX back end",
     "openvino": "OpenVINO back end",
 }
-BATCH_SIZES = (8, 16, 32, 64)
-DEFAULTS = ("fp32", 32)
+BATCH_SIZES = (16, 32, 64)
 ACCURATE = 0.99
-SURVEY_RUNS = 6
-ROUNDS = 3
+SURVEY_RUNS = 4
+ROUNDS = 2
+CHAT_TURNS = 4  # about 4,000 sentences
 ESSAY_SENTENCES, ESSAY_RUNS = 30, 5
 # Pinning OpenBLAS to an older CPU, as some hosts do, would slow either side.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
@@ -104,50 +104,66 @@ def survey(bench, sentences):
     return min(accurate, key=accurate.get), table(header, rows)
 
 
-def head_to_head(bench, records, sentences, fastest):
-    """The close rivals take turns, so that a drift in the machine's speed meets them all."""
-    path = bench.folder / "texts.jsonl"
-    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-    runs = defaultdict(list)
+def chat_texts():
+    """The held-out answers a few times, each time with another of the candidates for each sentence."""
+    answers = [record["pools"] for part in ("held-out", "larger") for record in store.records(part)]
+    distinct = [[list(dict.fromkeys(pool)) for pool in pools] for pools in answers]
+    return [
+        "".join(pool[turn % len(pool)] for pool in pools).strip()
+        for turn in range(CHAT_TURNS)
+        for pools in distinct
+    ]
 
-    def theirs(label, setup, size):
-        seconds = bench.baseline(setup, sentences, size)[0]
-        name = f"sentence-transformers, {label}: {SETUPS[setup]}, batches of {size}"
-        runs[name].append((len(sentences), seconds))
 
-    def ours(label, keys, *options):
+def sentences_of(texts):
+    return [sentence for text in texts for sentence in split_text(text)]
+
+
+def head_to_head(bench, kinds, fastest):
+    """The rivals take turns, as the machine's speed drifts. Start-up is a run on one text."""
+    path, (setup, size) = bench.folder / "texts.jsonl", fastest
+
+    def scan(texts, *options, keys=1):
+        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts), encoding="utf-8")
         seconds, _, findings = bench.scan(path, [new_key(4) for _ in range(keys)], *options)
-        count = sum(each["sentences"] for each in findings if each["p_value"] is not None)
-        runs[label].append((count, seconds))
+        return seconds, [
+            text for text, each in zip(texts, findings, strict=True) if each["p_value"] is not None
+        ]
 
-    theirs("defaults", *DEFAULTS)
-    for _ in range(ROUNDS):
-        theirs("fastest", *fastest)
-        ours("`auditor scan`", 1)
-        ours("`auditor scan`, ten keys", 10)
-    ours("`auditor scan --exact`", 1, "--exact")
+    def in_turns(texts):
+        """The sentences, and each side's seconds. The rival gets only the texts that were tested."""
+        theirs, ours = [], []
+        for _ in range(ROUNDS):
+            seconds, tested = scan(texts)
+            ours.append(seconds)
+            theirs.append(bench.baseline(setup, sentences := sentences_of(tested), size)[0])
+        return len(sentences), theirs, ours
 
-    rates = [statistics.median(count / seconds for count, seconds in each) for each in runs.values()]
-    return table(
-        [
-            "Whole process",
-            "Sentences",
-            "Seconds of each run",
-            "Sentences a second",
-            "× defaults",
-            "× fastest",
-        ],
-        [
-            [
-                label,
-                f"{each[0][0]:,}",
-                ", ".join(f"{seconds:.1f}" for _, seconds in each),
-                f"{rate:.0f}",
-                *(f"{rate / base:.2f}" for base in rates[:2]),
-            ]
-            for (label, each), rate in zip(runs.items(), rates, strict=True)
-        ],
-    )
+    rows, one = [], kinds["Web"][:1]
+    their_start, our_start = map(statistics.mean, in_turns(one)[1:])
+    for kind, texts in kinds.items():
+        count, theirs, ours = in_turns(texts)
+        runs = {
+            f"sentence-transformers, {SETUPS[setup]}, batches of {size}": (theirs, their_start),
+            "`auditor scan`": (ours, our_start),
+        }
+        if kind == "Chat":
+            runs["`auditor scan`, ten keys"] = [scan(texts, keys=10)[0]], scan(one, keys=10)[0]
+            runs["`auditor scan --exact`"] = [scan(texts, "--exact")[0]], scan(one, "--exact")[0]
+        base = statistics.mean(theirs)
+        for label, (each, start) in runs.items():
+            mean, seconds = statistics.mean(each), ", ".join(f"{seconds:.1f}" for seconds in each)
+            ratios = f"{base / mean:.2f}", f"{(base - their_start) / (mean - start):.2f}"
+            rows.append([f"{kind}, {count:,} sentences", label, seconds, f"{count / mean:.0f}", *ratios])
+    header = [
+        "Text",
+        "Whole process",
+        "Seconds",
+        "Sentences a second",
+        "× fastest",
+        "Without either start-up",
+    ]
+    return table(header, rows)
 
 
 def essays(bench, folder, sentences):
@@ -171,14 +187,15 @@ def essays(bench, folder, sentences):
 def main():
     parser = data.parser(__doc__)
     parser.add_argument("--backends-python", default=sys.executable, help="a Python with the two back ends")
-    parser.add_argument("--texts", type=int, help="a trial on so many texts, which leaves the docs alone")
+    parser.add_argument("--trial", type=int, metavar="TEXTS", help="a short run, which leaves the docs alone")
     parser.add_argument("--fastest", nargs=2, metavar=("SETUP", "BATCH_SIZE"), help="skip the survey")
     arguments = parser.parse_args()
-    records = data.records(arguments.data, "human")[: arguments.texts]
-    sentences = [record["text"][start:end] for record in records for start, end in record["sentence_spans"]]
+    web = [record["text"] for record in data.records(arguments.data, "human")]
+    kinds = {"Web": web[: arguments.trial], "Chat": chat_texts()[: arguments.trial]}
+    sentences = sentences_of(kinds["Web"])
 
     def show(name, markdown):
-        print(markdown, end="\n\n", flush=True) if arguments.texts else publish(
+        print(markdown, end="\n\n", flush=True) if arguments.trial else publish(
             "performance.md", name, markdown
         )
 
@@ -190,9 +207,8 @@ def main():
             fastest, markdown = survey(bench, sentences)
             show("survey", markdown)
         show("essay", essays(bench, arguments.data, sentences))
-        for setup in (DEFAULTS[0], fastest[0]):
-            bench.baseline(setup, sentences[:1], 1)  # so that its files are converted, and in memory
-        show("speed", head_to_head(bench, records, sentences, fastest))
+        bench.baseline(fastest[0], sentences[:1], 1)  # so that its files are converted, and in memory
+        show("speed", head_to_head(bench, kinds, fastest))
 
 
 if __name__ == "__main__":

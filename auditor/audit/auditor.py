@@ -104,7 +104,7 @@ class Auditor:
     def examine(self, items: Iterable[Item]) -> Iterator[Examination | Ignored]:
         """As `scan`, for documents that are already read, and with all that a report needs."""
         # Each stream has its own memory, or its speed would tell one caller what another had sent.
-        encoders = cache(lambda identity: encoder.Remembering(self._encoder(identity)))
+        encoders = cache(lambda identity: encoder.CachedEncoder(self._encoder(identity)))
         work = partial(self._examine, encoders=encoders)
         return in_batches(items, work, BATCH_CHARACTERS if self.sampler is None else 1)
 

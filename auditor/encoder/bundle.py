@@ -14,11 +14,6 @@ from auditor.errors import UsageError
 PROFILE_BYTES = 1 << 16
 
 
-def _carried(profile: Profile) -> list[str]:
-    """The screen's weights belong to a release, so the other machine makes its own."""
-    return [name for name in profile.files if name != profile.screen]
-
-
 def pack(path: Path) -> list[EncoderId]:
     if path.exists():
         raise UsageError(f"{path} exists already. Name a new file.")
@@ -27,9 +22,9 @@ def pack(path: Path) -> list[EncoderId]:
         draft = Path(scratch, path.name)
         with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
             for profile in packed:
-                folder = store.fetch(profile.identity)
+                folder = store.fetch(profile.identity, screen=False)
                 archive.writestr(f"{folder.name}/{PROFILE}", profile.dumps())
-                for name in _carried(profile):
+                for name in profile.given:
                     archive.write(folder / name, f"{folder.name}/{name}")
         draft.replace(path)
     return [profile.identity for profile in packed]
@@ -54,9 +49,9 @@ def _install(archive: zipfile.ZipFile, folder: str) -> EncoderId:
     if profile.built_in:
         profile = profiles.built_in()  # trust this release's hashes, not the bundle's
     with store.staging(profile) as drafts:
-        for name in _carried(profile):
+        for name in profile.given:
             with archive.open(folder + name) as member, (drafts / name).open("wb") as draft:
                 shutil.copyfileobj(member, draft)
-        store.admit(profile, drafts, _carried(profile))
+        store.admit(profile, drafts, profile.given)
     store.fetch(profile.identity)
     return profile.identity

@@ -16,7 +16,7 @@ WORTH_A_COPY = 12  # batches on one thread; a shorter job would not repay the op
 class Copies(Generic[T]):
     def __init__(self, open_one: Callable[[], T], most: int) -> None:
         self._open_one, self._most = open_one, most
-        self._first = open_one()
+        self.first = open_one()
         self._tickets = itertools.count()
         self._here = threading.local()
 
@@ -26,4 +26,4 @@ class Copies(Generic[T]):
         here.uses = getattr(here, "uses", 0) + 1
         if here.uses == WORTH_A_COPY and 0 < next(self._tickets) < self._most:
             here.copy = self._open_one()
-        return getattr(here, "copy", self._first)
+        return getattr(here, "copy", self.first)

@@ -1,5 +1,6 @@
 """Runs an encoder: one-thread workers, each on a batch of its own."""
 
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from auditor.encoder import profiles, runtime, store
+from auditor.encoder import profiles, runtime, screen, store
 from auditor.encoder.copies import Copies
 from auditor.encoder.profiles import EXACT_GRAPH, GRAPHS, TOKENIZER, Profile
 from auditor.encoder.protocol import Encoded, Encoder, EncoderId
 from auditor.encoder.workers import Workers
 from auditor.finding import Precision
 
-# A short post waits for the batches that are running, and fp32 takes four times as long as the screen.
+# A short post waits for the batches that are running, and fp32 takes five times as long as the screen.
 BATCH_TOKENS = {("cpu", "screen"): 512, ("cpu", "exact"): 256, ("cuda", "exact"): 8192}
 SESSIONS = {"screen": 8, "exact": 1}  # at most; fp32 has three times the weights, and gains less
 PATIENCE_PER_TOKEN = 1e-3  # seconds; several times what a token takes
@@ -39,7 +40,8 @@ class Engine:
     def encode(self, sentences: Sequence[str], precision: Precision = "exact") -> Encoded:
         with self._starting:
             tokenizer = self._tokenizer
-            precision = precision if self._has_screen else "exact"
+            if precision == "screen" and not self._has_screen:
+                precision = "exact"
         tokens, cut = runtime.tokenize(tokenizer, sentences, self._profile.prompt)
         vectors = np.empty((len(tokens), self._profile.identity.dimension), np.float32)
         if not tokens:
@@ -57,15 +59,28 @@ class Engine:
 
     @cached_property
     def _has_screen(self) -> bool:
-        return (
-            self._profile.built_in and self._device == "cpu" and runtime.int8_is_sound(GRAPHS / "probe.onnx")
-        )
+        profile = self._profile
+        if not profile.built_in or self._device != "cpu":
+            return False
+        weights = profile.folder / profile.screen
+        try:
+            if not weights.exists():
+                store.make_screen(profile)
+        except OSError as error:
+            reason = f"cannot be written to {profile.folder} ({error.strerror}); run `auditor model fetch`"
+        else:
+            if weights.exists() and screen.passes_self_test(self._opened("screen").first):
+                return True
+            self._sessions.pop("screen", None)
+            reason = "fails its self-test on this machine"
+        print(f"Scanning in fp32, which is slower: the int8 screen {reason}.", file=sys.stderr)
+        return False
 
     @cached_property
     def _tokenizer(self) -> Any:
         profile = self._profile
-        if not all((profile.folder / name).exists() for name in profile.files):
-            store.fetch(profile.identity)
+        if not all((profile.folder / name).exists() for name in profile.given):
+            store.fetch(profile.identity, screen=False)
         store.check(profile, [TOKENIZER])
         return runtime.open_tokenizer(profile.folder / TOKENIZER, profile.max_tokens)
 

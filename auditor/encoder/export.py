@@ -75,9 +75,10 @@ def export(name: str, revision: str | None = None) -> EncoderId:
 
 def _mean_pooled(model: Any) -> Any:
     """As MarkLLM builds an encoder: the transformer alone, without the model's pooling, layers or prompt."""
-    from sentence_transformers import SentenceTransformer, models
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Pooling
 
-    pooling = models.Pooling(model[0].auto_model.config.hidden_size, "mean")
+    pooling = Pooling(model[0].auto_model.config.hidden_size, "mean")
     return SentenceTransformer(modules=[model[0], pooling], device="cpu").eval()
 
 

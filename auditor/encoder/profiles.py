@@ -13,6 +13,7 @@ DEFAULT_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 MEAN_POOLED = "+mean"  # after a name: that model with plain mean pooling in place of its own last steps
 FORMAT_VERSION = 1
 PROFILE, TOKENIZER, EXACT_GRAPH = "profile.json", "tokenizer.json", "exact.onnx"
+SCREEN_GRAPH, RECIPE, SELF_TEST = "screen.onnx", "recipe.onnx", "self-test.json"
 PUBLISHED_WEIGHTS, EXPORTED_WEIGHTS = "model.safetensors", "weights.bin"
 
 _PACKAGE = Path(__file__).parents[1]
@@ -35,6 +36,11 @@ class Profile:
     @property
     def weights(self) -> str:
         return PUBLISHED_WEIGHTS if self.built_in else EXPORTED_WEIGHTS
+
+    @property
+    def given(self) -> dict[str, str]:
+        """The files that are downloaded, exported or carried. Each machine makes its own screen."""
+        return {name: digest for name, digest in self.files.items() if name != self.screen}
 
     @property
     def folder(self) -> Path:

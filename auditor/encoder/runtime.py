@@ -5,7 +5,6 @@ Every encoder's graph takes `input_ids` and `attention_mask`, padded on the righ
 
 import math
 import os
-import platform
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -57,15 +56,6 @@ def open_session(graph: bytes, folder: Path, device: str = "cpu", *, optimize: b
     if device == "cuda" and CUDA not in session.get_providers():
         raise UsageError("ONNX Runtime could not start CUDA. Check the NVIDIA driver, CUDA and cuDNN.")
     return session
-
-
-def int8_is_sound(probe: Path) -> bool:
-    """Without VNNI, x86 sums pairs of int8 products in 16 bits, which overflow. Arm is unmeasured."""
-    if platform.machine().lower() not in ("x86_64", "amd64"):
-        return False
-    levels = np.full((8, 64), 255, np.uint8)
-    (sums,) = open_session(probe.read_bytes(), probe.parent).run(None, {"levels": levels})
-    return bool((sums == 64 * 255 * 127).all())
 
 
 def open_tokenizer(path: Path, max_tokens: int) -> Any:

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from auditor.encoder import profiles
-from auditor.encoder.profiles import GRAPHS, PROFILE, Profile
+from auditor.encoder.profiles import PROFILE, Profile
 from auditor.encoder.protocol import EncoderId
-from auditor.encoder.runtime import open_session
+from auditor.encoder.screen import works_from, write_weights
 from auditor.errors import UsageError
 
 
@@ -62,27 +62,42 @@ def admit(profile: Profile, drafts: Path, names: Iterable[str]) -> None:
         (drafts / name).replace(profile.folder / name)
 
 
-def fetch(identity: EncoderId) -> Path:
+def fetch(identity: EncoderId, *, screen: bool = True) -> Path:
     """Check an encoder's files, replace what is missing or damaged, and return their folder."""
     profile = profiles.find(identity)
     if not profile.built_in:
         check(profile, profile.files)
-    elif not all(intact(profile, name) for name in profile.files):
-        try:
+        return profile.folder
+    try:
+        if not all(intact(profile, name) for name in profile.given):
             _complete(profile)
-        except OSError as error:
-            raise UsageError(
-                f"Could not complete the encoder in {profile.folder}: {error.strerror}. "
-                "Run `auditor model fetch` once with the right and the room to write there."
-            ) from error
+        if screen and not intact(profile, profile.screen):
+            make_screen(profile)
+    except OSError as error:
+        raise UsageError(
+            f"Could not complete the encoder in {profile.folder}: {error.strerror}. "
+            "Run `auditor model fetch` once with the right and the room to write there."
+        ) from error
     return profile.folder
+
+
+def make_screen(profile: Profile) -> None:
+    """Its weights are kept only if they come out right and pass the self-test."""
+    name = profile.screen
+    with staging(profile) as drafts:
+        if intact(profile, name):  # made by the process that held the lock
+            return
+        check(profile, [profile.weights])
+        write_weights(profile.folder, drafts / name)
+        if sha256(drafts / name) == profile.files[name] and works_from(drafts):
+            (drafts / name).replace(profile.folder / name)
 
 
 def _complete(profile: Profile) -> None:
     with staging(profile) as drafts:
-        for name in profile.files:  # the screen's weights come last, as they are made from the others
+        for name in profile.given:
             if not intact(profile, name):
-                (_quantize if name == profile.screen else _download)(profile, drafts / name)
+                _download(profile, drafts / name)
                 admit(profile, drafts, [name])
 
 
@@ -98,10 +113,3 @@ def _download(profile: Profile, draft: Path) -> None:
             f"Could not fetch the encoder {identity.name}: {error} On a machine without a network, run "
             "`auditor model bundle` on another, and `auditor model install` here."
         ) from error
-
-
-def _quantize(profile: Profile, draft: Path) -> None:
-    # The optimiser would work out the whole graph as constants, and hold every step of it at once.
-    recipe = open_session((GRAPHS / "recipe.onnx").read_bytes(), profile.folder, optimize=False)
-    with draft.open("wb") as file:
-        file.writelines(recipe.run(None, {}))

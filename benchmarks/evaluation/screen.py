@@ -14,19 +14,26 @@ from benchmarks.evaluation.validity import web
 from benchmarks.tables import publish, table
 
 KEYS = 6
+EDITS = ("polished", "rewritten")
 
 
 def losses(folder, rng):
-    answers = texts.corpus("held-out", "larger")
-    pairs = [
-        (answer, answer.first(length))
-        for answer in answers
-        for length in (8, 14)
-        if answer.first(8).count(".") > 3
+    answers, continuations = texts.corpus("held-out", "larger"), texts.corpus("base-held-out")
+    chat = [(a, a.first(length)) for a in answers for length in (8, 14) if a.first(8).count(".") > 3]
+    chat += [(a, store.edited(edit)[a.id]) for a in texts.essays(answers) for edit in EDITS]
+    base = [(a, text) for a in continuations for text in (a.first(8), a.text, store.edited("reworded")[a.id])]
+    columns = [_kept(chat, rng), _kept(base, rng), [_cost(folder, alpha, rng) for alpha in ALPHAS]]
+    header = [
+        "Alpha",
+        "Chat answers: detections kept",
+        "Base model: detections kept",
+        "fp32 encodings for each unmarked sentence",
     ]
-    pairs += [
-        (a, store.edited(edit)[a.id]) for a in texts.essays(answers) for edit in ("polished", "rewritten")
-    ]
+    publish("evaluation.md", "screen", table(header, zip(map("{:g}".format, ALPHAS), *columns, strict=True)))
+
+
+def _kept(pairs, rng):
+    """For each alpha, how many of the detections of `--exact` get past the screen."""
     found, kept = [], []
     for answer, written in pairs:
         exact, screened = text_of(written), text_of(written, screen_vectors, SCREEN_ERROR)
@@ -37,26 +44,10 @@ def losses(folder, rng):
                 [_look(screened, exact, key, alpha, data.vectors) for alpha in ALPHAS]
                 for key in zip(*keys, strict=True)
             ]
-    rows = [
-        [
-            f"{alpha:g}",
-            f"{len(flags):,}",
-            f"{flags.sum():,}",
-            (flags & ~passed).sum(),
-            percent(passed[flags], 2),
-            _cost(folder, alpha, rng),
-        ]
-        for alpha, flags, passed in zip(ALPHAS, np.transpose(found), np.transpose(kept), strict=True)
+    return [
+        f"{passed[flags].sum():,} of {flags.sum():,} ({percent(passed[flags], 1)})"
+        for flags, passed in zip(np.transpose(found), np.transpose(kept), strict=True)
     ]
-    header = [
-        "Alpha",
-        "Trials",
-        "Detected by `--exact`",
-        "Lost",
-        "Kept",
-        "fp32 encodings for each unmarked sentence",
-    ]
-    publish("evaluation.md", "screen", table(header, rows))
 
 
 def _look(screened, exact, key, alpha, encode):

@@ -7,9 +7,21 @@ from auditor.encoder import DEFAULT_ENCODER, EncoderId, fetch, identify, load, p
 from auditor.encoder.profiles import Profile
 
 
+class Strict:
+    """Fails where the encoder would give fp32 for the screen, so that no test compares fp32 with itself."""
+
+    def __init__(self, workers):
+        self._encoder = load(identify(DEFAULT_ENCODER), workers=workers)
+
+    def encode(self, sentences, precision="exact"):
+        encoded = self._encoder.encode(sentences, precision)
+        assert encoded.precision == precision
+        return encoded
+
+
 @pytest.fixture(scope="package")
 def encoder():
-    return load(identify(DEFAULT_ENCODER), workers=2)
+    return Strict(workers=2)
 
 
 @pytest.fixture(scope="package")
@@ -47,7 +59,8 @@ def hub(new_machine, monkeypatch):
 
     monkeypatch.setattr(profiles, "built_in", lambda: profile)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    monkeypatch.setattr(store, "_quantize", lambda _, draft: draft.write_bytes(b"int8"))
+    monkeypatch.setattr(store, "write_weights", lambda _, draft: draft.write_bytes(b"int8"))
+    monkeypatch.setattr(store, "works_from", lambda _: True)
     return served
 
 

@@ -56,6 +56,11 @@ def test_a_profile_cannot_name_other_files(bundle):
     assert "profile is damaged" in model("install", bundle).output
 
 
+def test_packing_makes_no_screen(hub, tmp_path):
+    assert model("bundle", "--output", tmp_path / "encoders.zip").exit_code == 0
+    assert not (profiles.built_in().folder / "s.bin").exists()
+
+
 def test_a_truncated_bundle_is_refused(bundle):
     bundle.write_bytes(bundle.read_bytes()[:-50])
     result = model("install", bundle)

@@ -1,6 +1,5 @@
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,14 +21,6 @@ def test_a_short_post_is_shared_evenly_between_workers():
     loads = [sum(lengths[index] for index in batch) for batch in runtime.batches(lengths, 2, 384)]
     assert len(loads) == 2
     assert abs(loads[0] - loads[1]) <= max(lengths)
-
-
-@pytest.mark.parametrize(("pair", "sound"), [(2 * 255 * 127, True), (2**15 - 1, False)])
-def test_int8_is_used_only_where_its_sums_do_not_saturate(monkeypatch, pair, sound):
-    session = SimpleNamespace(run=lambda *_: [np.full((8, 64), 32.0 * pair)])
-    monkeypatch.setattr("platform.machine", lambda: "AMD64")
-    monkeypatch.setattr(runtime, "open_session", lambda *_: session)
-    assert runtime.int8_is_sound(GRAPHS / "probe.onnx") is sound
 
 
 def test_cuda_that_does_not_start_is_an_error_and_not_a_silent_cpu_run(monkeypatch):

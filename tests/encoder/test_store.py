@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from auditor.encoder import DEFAULT_ENCODER, fetch, identify, load, profiles
+from auditor.encoder import DEFAULT_ENCODER, fetch, identify, load, profiles, store
 from auditor.errors import UsageError
 
 
@@ -51,6 +51,14 @@ def test_a_new_screen_is_made_from_the_cached_weights_without_a_download(hub):
     (folder / "s.bin").rename(folder / "older.bin")
     fetch(identify(DEFAULT_ENCODER))
     assert (folder / "s.bin").read_bytes() == b"int8"
+
+
+@pytest.mark.parametrize(
+    "fault", [("works_from", lambda _: False), ("write_weights", lambda _, draft: draft.write_bytes(b"int7"))]
+)
+def test_a_screen_that_comes_out_wrong_is_not_kept(hub, monkeypatch, fault):
+    monkeypatch.setattr(store, *fault)
+    assert not list(fetch(identify(DEFAULT_ENCODER)).rglob("s.bin"))
 
 
 def test_a_read_only_cache_that_lacks_a_file_says_what_to_run(hub, monkeypatch):

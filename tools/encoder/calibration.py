@@ -1,37 +1,18 @@
-"""What the published model does on ordinary text, and how much each neuron matters to its vectors."""
+"""What the published model does on ordinary text, and how much each head and neuron matters."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import torch
 
 from auditor.encoder.runtime import batches, open_session, padded, tokenize
 from tools.encoder.graph import Graph
-from tools.encoder.mpnet import INPUTS, LAYERS, Layer
+from tools.encoder.importance import Importance
+from tools.encoder.mpnet import HEAD_WIDTH, INPUTS, LAYERS, Layer
 from tools.encoder.neurons import Neurons
 from tools.encoder.tokens import Roles
-
-# Web prose alone would leave the ranges too narrow for these.
-UNUSUAL = [
-    "",
-    "Yes.",
-    "No!!!",
-    "42",
-    "lol ok ttyl :) #blessed @you",
-    "Der Ausschuss hat den Antrag nach langer Beratung abgelehnt.",
-    "Le conseil municipal se réunira jeudi pour voter le budget.",
-    "La biblioteca permanecerá cerrada durante las fiestas.",
-    "Поезд отправляется с третьего пути в половине восьмого.",
-    "图书馆今天下午不开放。",
-    "明日は雨が降るでしょう。",
-    "وصل القطار إلى المحطة في الموعد المحدد.",
-    "यह किताब बहुत पुरानी है।",
-    "for (int i = 0; i < n; i++) { total += x[i] * w[i]; }",
-    "Let f(x) = 3x^2 - 2x + 1, so that f'(x) = 6x - 2.",
-    "See https://example.org/a/b?c=1&d=2 (pp. 12-19, 2nd ed., 1998).",
-    "again and " * 150,
-]
 
 
 class Columns:
@@ -53,6 +34,7 @@ class Columns:
 class Calibration:
     inputs: dict = field(default_factory=lambda: defaultdict(Columns))  # by the product's name
     neurons: dict = field(default_factory=lambda: defaultdict(Neurons))  # by layer and group of tokens
+    heads: dict = field(default_factory=lambda: defaultdict(partial(Importance, HEAD_WIDTH)))  # by layer
     marks: dict = field(default_factory=lambda: defaultdict(list))  # by layer: [sentence, mark, width]
 
     def fixed_marks(self, number):
@@ -61,7 +43,7 @@ class Calibration:
 
 
 def trace(model, feed, rng):
-    """Each linear layer's input and output, and the gradient at each layer's neurons.
+    """Each linear layer's input and output, and the gradient at each layer's heads and neurons.
 
     The gradient is that of a random signed sum of the unit vector. So the mean square of
     gradient × change is the squared distance by which a small change moves the vector.
@@ -82,7 +64,7 @@ def trace(model, feed, rng):
         hook.remove()
     vectors = torch.nn.functional.normalize((states * feed["attention_mask"][..., None]).sum(1))
     probed = (vectors * torch.from_numpy(rng.choice([-1.0, 1.0], vectors.shape))).sum()
-    taps = {layer.down: inputs[layer.down] for layer in map(Layer, range(LAYERS))}
+    taps = {name: inputs[name] for layer in map(Layer, range(LAYERS)) for name in (layer.mix, layer.down)}
     gradients = dict(zip(taps, torch.autograd.grad(probed, list(taps.values())), strict=True))
     return [{name: x.detach().numpy() for name, x in each.items()} for each in (inputs, outputs, gradients)]
 
@@ -94,7 +76,9 @@ def calibrate(model, tokenizer, sentences):
     masks = [roles.marks, roles.shares, *(mask for number in range(LAYERS) for mask in roles.groups(number))]
     masks = list(dict.fromkeys(masks))
     session = open_session(g.serialize(INPUTS, masks), ".")
-    for batch in batches([len(ids) for ids in tokens], 1, 512):
+    every = batches([len(ids) for ids in tokens], 1, 512)
+    rng.shuffle(every)
+    for batch in every:
         feed = padded([tokens[index] for index in batch])
         where = dict(zip(masks, session.run(None, feed), strict=True))
         inputs, outputs, gradients = trace(model, feed, rng)
@@ -103,13 +87,15 @@ def calibrate(model, tokenizer, sentences):
             states = inputs[layer.query][where[roles.marks]]
             seen.marks[number].append(states.reshape(-1, Roles.MARKS, states.shape[-1]))
             seen.inputs[layer.query].observe(inputs[layer.query][feed["attention_mask"] > 0])
+            computed = np.any(groups, axis=0)
             for name in (layer.mix, layer.up):
-                seen.inputs[name].observe(inputs[name][np.any(groups, axis=0)])
+                seen.inputs[name].observe(inputs[name][computed])
+            seen.heads[number].observe(inputs[layer.mix], gradients[layer.mix], computed)
             before, after, gradient = outputs[layer.up], inputs[layer.down], gradients[layer.down]
             if number == LAYERS - 1:  # these neurons go from a part's mean input to its mean output
                 shares = where[roles.shares]
                 before, after, gradient = shares @ before, shares @ after, (shares > 0) @ gradient
                 groups = [shares.any(2)]
             for group, mask in enumerate(groups):
-                seen.neurons[number, group].observe(before[mask], after[mask], gradient[mask])
+                seen.neurons[number, group].observe(before, after, gradient, mask)
     return seen

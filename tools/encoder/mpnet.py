@@ -1,5 +1,7 @@
 """MPNet with mean pooling, in fp32. Matrix products see only real tokens, laid end to end."""
 
+from functools import cache
+
 import numpy as np
 from onnx import helper
 
@@ -54,7 +56,6 @@ class Layout:
     def __init__(self, g, groups, spare, bias):
         self.g, self._bias = g, bias
         shape = g.Shape("input_ids")
-        length = g.Gather(shape, 1)
         places = [g.Reshape(g.NonZero(g.Reshape(group, [-1])), [-1]) for group in groups]
         self.sizes = g.Concat(*map(g.Shape, places), axis=0)
         self.places = g.Concat(*places, axis=0)
@@ -62,14 +63,16 @@ class Layout:
         self.rows = g.Reshape(
             g.ScatterElements(g.Reshape(g.Expand(spare, shape), [-1]), self.places, numbers), shape
         )
+        self._length, self._gathers = g.Gather(shape, 1), cache(self._gathers_of)
 
-        # Seen as rows of one head each, tokens are padded and split into heads by a single gather.
-        heads = np.arange(HEADS)
-        self._to_heads = g.Add(g.Unsqueeze(g.Mul(self.rows, HEADS), [1]), heads[:, None])
+    def _gathers_of(self, count):
+        """Seen as rows of one head each, tokens are padded and split into heads by a single gather."""
+        g, length, heads = self.g, self._length, np.arange(count)
         first_heads = g.Add(
-            g.Mul(g.Div(self.places, length), g.Mul(length, HEADS)), g.Mod(self.places, length)
+            g.Mul(g.Div(self.places, length), g.Mul(length, count)), g.Mod(self.places, length)
         )
-        self._from_heads = g.Add(g.Unsqueeze(first_heads, [1]), g.Mul(length, heads))
+        to_heads = g.Add(g.Unsqueeze(g.Mul(self.rows, count), [1]), heads[:, None])
+        return to_heads, g.Add(g.Unsqueeze(first_heads, [1]), g.Mul(length, heads))
 
     def packed(self, grid):
         return self.g.Gather(self.g.Reshape(grid, [-1]), self.places)
@@ -80,16 +83,18 @@ class Layout:
         counted = g.Cast(g.Not(g.Equal("input_ids", PAD_ID)), to=INT64)
         return self.packed(g.Add(g.Mul(g.CumSum(counted, 1), counted), PAD_ID))
 
-    def attend(self, *projections):
-        """Queries, keys and values, [row, width] each -> [sentence, head, token, head width]."""
-        g = self.g
-        query, key, value = (g.Gather(g.Reshape(x, [-1, HEAD_WIDTH]), self._to_heads) for x in projections)
+    def attend(self, *projections, heads=range(HEADS)):
+        """Queries, keys and values of `heads`, [row, column] each -> [sentence, head, token, head width]."""
+        g, (to_heads, _) = self.g, self._gathers(len(heads))
+        query, key, value = (g.Gather(g.Reshape(x, [-1, HEAD_WIDTH]), to_heads) for x in projections)
         scores = g.FusedMatMul(query, key, transB=1, alpha=HEAD_WIDTH**-0.5)
-        return g.MatMul(g.Softmax(g.Add(scores, self._bias)), value)
+        bias = self._bias if len(heads) == HEADS else g.Gather(self._bias, heads, axis=1)
+        return g.MatMul(g.Softmax(g.Add(scores, bias)), value)
 
-    def joined(self, heads):
-        g = self.g
-        return g.Reshape(g.Gather(g.Reshape(heads, [-1, HEAD_WIDTH]), self._from_heads), [-1, WIDTH])
+    def joined(self, attended, count=HEADS):
+        g, (_, from_heads) = self.g, self._gathers(count)
+        rows = g.Gather(g.Reshape(attended, [-1, HEAD_WIDTH]), from_heads)
+        return g.Reshape(rows, [-1, count * HEAD_WIDTH])
 
 
 def total(g, grid):

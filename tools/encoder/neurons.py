@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tools.encoder.importance import Importance
+
 # Inputs are counted in bins that are even in arcsinh, so that they are fine where GELU bends.
 BIN_WIDTH, FIRST_BIN, BINS = 1 / 32, -96, 272
 CENTRES = np.sinh((np.arange(BINS) + FIRST_BIN) * BIN_WIDTH)
@@ -23,30 +25,19 @@ class Curves:
 
 class Neurons:
     def __init__(self):
-        self.high, self._count = -np.inf, 0
-        self._total = self._weights = self._weighted = self._squares = 0.0
+        self.high, self.importance = -np.inf, Importance()
+        self._weights = self._weighted = 0.0
 
-    def observe(self, inputs, outputs, gradients):
-        """[token, neuron] each. A token weighs as the square of its gradient."""
+    def observe(self, inputs, outputs, gradients, mask):
+        """[sentence, token, neuron] each, at the tokens of `mask`. They weigh as their gradients' squares."""
+        self.importance.observe(outputs, gradients, mask)
+        inputs, outputs, gradients = inputs[mask], outputs[mask], gradients[mask]
         width, weights = inputs.shape[1], gradients**2
         bins = (np.rint(np.arcsinh(inputs) / BIN_WIDTH) - FIRST_BIN).clip(0, BINS - 1).astype(int)
         cells = (bins * width + np.arange(width)).ravel()
         self._weights += np.bincount(cells, weights.ravel(), BINS * width).reshape(BINS, width)
         self._weighted += np.bincount(cells, (weights * outputs).ravel(), BINS * width).reshape(BINS, width)
-        self._squares += (weights * outputs**2).sum(0, np.float64)
-        self._total += outputs.sum(0, np.float64)
-        self._count += len(inputs)
         self.high = np.maximum(self.high, outputs.max(0, initial=-np.inf))
-
-    @property
-    def mean(self):
-        return self._total / self._count
-
-    @property
-    def importance(self):
-        """The squared distance by which a vector moves, for each token, if the neuron gives its mean."""
-        cross = self.mean**2 * self._weights.sum(0) - 2 * self.mean * self._weighted.sum(0)
-        return (self._squares + cross) / self._count
 
     def curves(self):
         """By weighted least squares."""

@@ -22,7 +22,10 @@ def recipe(weights, products):
     g, outputs = Graph(weights), {}
 
     def quantize(rows, name):
-        scale = g.Div(g.ReduceMax(g.Abs(rows), axes=[1]), 127.0)
+        # x86 without VNNI adds the products of two neighbours in 16 bits. So the sum of two neighbours
+        # is held to 128 as well, and 255 × 128 cannot overflow. That costs about half a bit.
+        pairs = g.ReduceSum(g.Reshape(rows, [0, -1, 2]), [2], keepdims=0)
+        scale = g.Div(g.Max(*(g.ReduceMax(g.Abs(each), axes=[1]) for each in (rows, pairs))), 127.0)
         outputs[f"{name}.scale"] = g.Reshape(scale, [-1])
         return g.Cast(g.Round(g.Div(rows, scale)), to=INT8)
 

@@ -60,8 +60,10 @@ class Screen:
             self.product(levels, plan.key, biased=False),  # softmax ignores what all keys share
             # Attention averages the values, so they can be put on the next grid beforehand.
             self.product(levels, plan.value, 1 / mixed.step, -mixed.shift / mixed.step),
+            heads=plan.heads,
         )
-        update = self.product(layout.joined(self.levels(heads, mixed)), plan.mix, plus=grid.shift)
+        joined = layout.joined(self.levels(heads, mixed), len(plan.heads))
+        update = self.product(joined, plan.mix, plus=grid.shift)
         return g.Add(update, g.Mul(x, grid.step))
 
     def neurons(self, levels, group):

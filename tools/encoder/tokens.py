@@ -7,7 +7,9 @@ from tools.encoder.mpnet import LAYERS
 
 # They add little to a vector, through few neurons, unless they open a sentence or it is short.
 FUNCTION_WORDS = (
-    "the a an of to in on at by for from with as and or but that it is was are were be been has have had ,"
+    "the a an of to in on at by for from with as into about and or but if so that which who when also "
+    "it you its their your his her any such other more is was are were be been has have had can will "
+    ", ; : - ( ) * ` ' s ##s"
 )
 SHORT = 14  # tokens
 USUAL_LENGTHS = 8, 64  # in longer sentences the sinks may fail to form

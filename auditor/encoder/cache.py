@@ -2,10 +2,10 @@
 
 import hashlib
 import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from auditor.encoder.protocol import Encoded, Encoder
@@ -16,12 +16,12 @@ SENTENCES = 10_000  # about 35 MB with the built-in encoder
 _Entry = tuple[NDArray[np.float32], bool, Precision]
 
 
-class Remembering:
+class CachedEncoder:
     """An encoder that keeps the vectors of the sentences that it met last."""
 
     def __init__(self, encoder: Encoder, size: int = SENTENCES) -> None:
-        self._encoder, self._size = encoder, size
-        self._entries: OrderedDict[tuple[Precision, bytes], _Entry] = OrderedDict()
+        self._encoder = encoder
+        self._entries: LRUCache[tuple[Precision, bytes], _Entry] = LRUCache(size)
         self._lock = threading.Lock()
 
     def encode(self, sentences: Sequence[str], precision: Precision = "exact") -> Encoded:
@@ -36,10 +36,6 @@ class Remembering:
             for name, vector, cut in zip(new, encoded.vectors, encoded.cut, strict=True):
                 found[name] = vector.copy(), cut, encoded.precision
         with self._lock:
-            for name, entry in found.items():
-                self._entries[name] = entry
-                self._entries.move_to_end(name)
-                if len(self._entries) > self._size:
-                    self._entries.popitem(last=False)
+            self._entries.update(found)
         vectors, cuts, precisions = zip(*(found[name] for name in names), strict=True)
         return Encoded(np.array(vectors), np.array(cuts), precisions[0])
