@@ -23,13 +23,16 @@ SYSTEMS = {  # uv's name, and the version of macOS
     "macOS 13 Intel": ("x86_64-apple-darwin", "13.0"),
 }
 DEVELOPERS = {"test", "full"}
+NOT_ON_INTEL_MACS = {"export", "ray", "tokens"}  # torch and Ray have left them
 
 
-def claimed(system, python, extra):
-    """What the README promises."""
-    if system.startswith("macOS 13") and python == "3.14":  # no onnxruntime
-        return False
-    return not (system.endswith("Intel") and extra in ("export", "ray", "tokens"))  # no torch, no Ray
+def claims():
+    """What the README promises: (system, Python, extras), for the base install and for all extras."""
+    extras = tomllib.loads(PROJECT.read_text("utf-8"))["project"]["optional-dependencies"].keys() - DEVELOPERS
+    for system, python in product(SYSTEMS, PYTHONS):
+        if not (system.startswith("macOS 13") and python == "3.14"):  # no onnxruntime
+            yield system, python, []
+            yield system, python, sorted(extras - NOT_ON_INTEL_MACS if system.endswith("Intel") else extras)
 
 
 def resolve(system, python, *options, requirements=None):
@@ -38,24 +41,22 @@ def resolve(system, python, *options, requirements=None):
     command += ["--python-platform", platform, "--python-version", python, *options]
     environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": macos or "13.0"}
     return subprocess.run(
-        command, input=requirements, env=environment, capture_output=True, text=True, timeout=120
+        command, input=requirements, env=environment, capture_output=True, text=True, timeout=600
     )
 
 
-def problem(system, python, extra):
-    chosen = resolve(system, python, PROJECT, *(["--extra", extra] if extra else []))
+def has_wheels(system, python, extras):
+    chosen = resolve(system, python, PROJECT, *(f"--extra={extra}" for extra in extras))
     if not chosen.returncode:
         chosen = resolve(system, python, "-", "--no-deps", "--only-binary=:all:", requirements=chosen.stdout)
-    return f"{system}, Python {python}, {extra or 'base'}: {chosen.stderr}" if chosen.returncode else None
+    outcome = chosen.stderr if chosen.returncode else "wheels"
+    print(f"{system}, Python {python}, {' '.join(extras) or 'base'}: {outcome}", flush=True)
+    return not chosen.returncode
 
 
 def main():
-    extras = tomllib.loads(PROJECT.read_text("utf-8"))["project"]["optional-dependencies"].keys() - DEVELOPERS
-    cases = [case for case in product(SYSTEMS, PYTHONS, ["", *sorted(extras)]) if claimed(*case)]
     with ThreadPoolExecutor(4) as pool:
-        problems = list(filter(None, pool.map(problem, *zip(*cases, strict=True))))
-    print(*problems, f"{len(cases) - len(problems)} of {len(cases)} installs need only wheels.", sep="\n")
-    sys.exit(bool(problems))
+        sys.exit(not all(list(pool.map(lambda claim: has_wheels(*claim), claims()))))
 
 
 if __name__ == "__main__":
