@@ -16,7 +16,7 @@ from benchmarks.tables import publish, table
 from tests.schemes import answers, corpus
 from tests.schemes.fresh import fresh
 
-TRIALS = 2000
+TRIALS, UPV_TRIALS = 1500, 300  # UPV's test runs a network 256 times for each token
 SYNTHID_TRIALS = 100  # under each of SGLang's SynthID keys, whose null is slow to sample
 
 
@@ -57,7 +57,8 @@ def makers_p_value(key, trials):
 
 def cells(key, kinds, rng):
     """Ours and the makers' rate for each kind at 1%, and for all at 0.1%."""
-    found, batch = np.zeros((TRIALS, len(kinds), 2)), Batch(data.StoredEncoder)
+    count = UPV_TRIALS if key.scheme == "upv" else TRIALS
+    found, batch = np.zeros((count, len(kinds), 2)), Batch(data.StoredEncoder)
     for trial, result in enumerate(found):
         if trial % (SYNTHID_TRIALS if "null_counts" in key.tables else 1) == 0:
             detector = scheme(key.scheme).detector(fresh(key, rng))

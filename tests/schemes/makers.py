@@ -1,4 +1,8 @@
-"""The makers' own code: transformers, and MarkLLM, whose PyPI release lacks both SemStamps."""
+"""The makers' own code: transformers, and MarkLLM, whose PyPI release lacks both SemStamps.
+
+Those need a clone of THU-BPM/MarkLLM (commit 112fa74), and `pip install --no-deps nearpy bitarray future
+kmeans-pytorch`.
+"""
 
 import json
 import sys
