@@ -10,7 +10,7 @@ from auditor.schemes.pmark.segmentations import Segmentation
 from benchmarks import data
 from benchmarks.corpus import store
 from benchmarks.evaluation import pasted, texts
-from benchmarks.evaluation.trials import DEFAULT, LOOSE, detected, percent, prose_of, screen_vectors, text_of
+from benchmarks.evaluation.trials import DEFAULT, LOOSE, detected, percent, prose_of, text_of
 from benchmarks.tables import publish, table
 
 VARIANTS = ("offline-best", "online")
@@ -53,7 +53,7 @@ def answers(_, rng):
 
 
 def with_candidates(_, rng):
-    """The candidates are a real server's, and the screen encodes them."""
+    """The candidates are a real server's."""
     by_id, flags = {answer.id: answer for answer in texts.corpus("held-out")}, defaultdict(list)
     for record in store.records("resampled"):
         answer = by_id[record["id"]]
@@ -62,7 +62,7 @@ def with_candidates(_, rng):
             prose, plain = prose_of(written), text_of(written)
             drawn = dict(zip(record["sentences"], record["candidates"], strict=True))
             units = Segmentation.of(prose.verbatim, prose)
-            pools = [screen_vectors(drawn.get(text, [])) for text in units.texts]
+            pools = [store.pool_vectors(drawn.get(text, [])) for text in units.texts]
             both = plain, plain.with_candidates(units, data.vectors(units.texts), pools)
             kind = (
                 "Essays, " + record["edit"]

@@ -20,7 +20,6 @@ class Answer:
     kind: str
     sentences: list  # each with its leading white space
     candidates: list  # [sentence][candidate]
-    encode: object = store.pool_vectors
     _keys: dict = field(default_factory=dict)
 
     @property
@@ -32,7 +31,7 @@ class Answer:
 
     @cached_property
     def pools(self):
-        every = self.encode([candidate for pool in self.candidates for candidate in pool])
+        every = store.pool_vectors([candidate for pool in self.candidates for candidate in pool])
         pools = np.split(every, np.cumsum([len(pool) for pool in self.candidates])[:-1])
         chosen = [
             pool.index(sentence) for pool, sentence in zip(self.candidates, self.sentences, strict=True)
@@ -69,16 +68,9 @@ def essays(answers):
 
 @cache
 def authors(folder):
-    """The data folder's texts at odd places. The screen encodes their many candidates."""
+    """The data folder's texts at odd places."""
     pools = {(pool["id"], pool["row"]): pool["candidates"] for pool in data.records(folder, "pools")}
     records = data.records(folder, "marked")[1::2]
-    chosen = sorted({sentence for record in records for sentence in record["sentences"]})
-    exact = dict(zip(chosen, data.vectors(chosen), strict=True))
-
-    def encode(candidates):
-        texts = [candidate.strip() for candidate in candidates]
-        screened = data.vectors(texts, precision="screen")
-        return np.array([exact.get(text, vector) for text, vector in zip(texts, screened, strict=True)])
 
     def spaced(sentences):
         return [f" {sentence}" for sentence in sentences]
@@ -89,7 +81,6 @@ def authors(folder):
             "base",
             spaced(record["sentences"]),
             [spaced(pools[record["id"], row + 1]) for row in range(len(record["sentences"]))],
-            encode,
         )
         for record in records
     ]

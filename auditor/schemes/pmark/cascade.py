@@ -1,7 +1,6 @@
 """How closely a text is looked at: from the int8 screen to fp32 for its halves. docs/method.md has the rule.
 
-Each look gives an e-value, and a text that is let go gets its inverse as the p-value. That stays valid
-because the thresholds never fall: a smaller p-value can come only from a later look.
+A text that the screen stops gets the p-value 1, so any rule for stopping keeps the test valid.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,8 +13,9 @@ from auditor.schemes.pmark.emissions import EXACT_ERROR, SCREEN_ERROR, standardi
 from auditor.schemes.pmark.statistic import Evidence, Keys, weigh, with_bits_of
 from auditor.schemes.pmark.text import Embedded, Encode, Text
 
-DOUBTFUL = 0.85 * SCREEN_ERROR  # a screened cosine nearer than this to zero may well have the wrong sign
+DOUBTFUL = 0.5 * SCREEN_ERROR  # a screened cosine nearer than this to zero may well have the wrong sign
 SPREAD = 2.5
+FIRST_AT_MOST = 4  # under a small alpha, the screen alone understates the strong texts that are flagged
 CLEAR = 1e-7  # and a thousandth of alpha: a bound that nobody needs sharpened
 
 Exact = Callable[[list[int]], list[Text]]  # gives the texts at these places again, with exact vectors
@@ -34,13 +34,21 @@ def thresholds(alpha: float) -> tuple[float, float]:
     which is smaller in the weak texts that a large alpha flags.
     """
     middle = 1 / (30 * np.sqrt(alpha))
-    return float(np.log(middle / SPREAD)), float(np.log(middle * SPREAD))
+    return float(np.log(min(middle / SPREAD, FIRST_AT_MOST))), float(np.log(middle * SPREAD))
+
+
+def pooled_threshold(alpha: float) -> float:
+    """The screened log e-value of the pivots test past which a text gets fp32 at once.
+
+    It is low because the screen keeps only about half of the evidence in offline-marked posts.
+    """
+    return float(np.log(min(alpha**-0.3 / 64, FIRST_AT_MOST)))
 
 
 def run(first: Sequence[Text], exact: Exact, encode: Encode, key: Keys, alpha: float) -> list[Outcome]:
     """Under one key. `first` may be screened, and `encode` is exact."""
     return [
-        Outcome(_bound(look) if look.text.screened else p_value(look, encode, alpha), look)
+        Outcome(1.0 if look.text.screened else p_value(look, encode, alpha), look)
         for look in last_looks(first, exact, encode, key, alpha)
     ]
 
@@ -51,11 +59,12 @@ def last_looks(
     """Each is at exact vectors, unless the screen lets the text go."""
     lower, upper = thresholds(alpha)
     looks = dict(enumerate(weigh(first, key)))
-    near = [place for place, look in looks.items() if look.text.screened and look.log_e_value > lower]
-    # The pivots say which units are doubtful, so the pivots test keeps its first e-value.
+    screened = {place: look for place, look in looks.items() if look.text.screened}
+    pooled = {place for place, look in screened.items() if look.best_block > pooled_threshold(alpha)}
+    near = [place for place, look in screened.items() if place not in pooled and look.log_e_value > lower]
     closer = [_second_look(first[place], key, encode) for place in near]
     looks |= zip(near, with_bits_of([looks[place] for place in near], closer), strict=True)
-    near = [place for place in near if looks[place].log_e_value > upper]
+    near = sorted(pooled | {place for place in near if looks[place].log_e_value > upper})
     looks |= zip(near, weigh(exact(near), key), strict=True)
     return list(looks.values())
 
@@ -63,14 +72,10 @@ def last_looks(
 def p_value(look: Evidence, encode: Encode | None, alpha: float) -> float:
     """From a look at exact vectors. Halves and joined units are encoded only for a text in doubt."""
     if look.log_e_value <= thresholds(alpha)[1]:
-        return _bound(look)
+        return float(importance.bound(np.array(look.log_e_value)))
     if (clear := look.bound_without_parts()) <= min(CLEAR, alpha / 1000):
         return clear
     return (with_bits_of([look], [look.text.with_parts(encode)])[0] if encode else look).p_value(alpha)
-
-
-def _bound(look: Evidence) -> float:
-    return float(importance.bound(np.array(look.log_e_value)))
 
 
 def _second_look(text: Text, key: Keys, encode: Encode) -> Text:

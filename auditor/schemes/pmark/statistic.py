@@ -45,6 +45,11 @@ class Evidence:
     def log_e_value(self) -> float:
         return float(np.logaddexp.reduce(self.weighted))
 
+    @property
+    def best_block(self) -> float:
+        """Its log e-value, times the whole share of the pivots test."""
+        return float(self.blocks.max() + np.log(self.share)) if self.share else -np.inf
+
     def rests_on_pooling(self, alpha: float) -> bool:
         """Whether the pivots test is the stronger, and the bits test is not enough by its bound."""
         return bool(self.weighted.argmax() > 0 and self.weighted[0] < -np.log(alpha))

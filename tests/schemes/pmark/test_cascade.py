@@ -71,3 +71,19 @@ def test_halves_and_pairs_are_encoded_only_for_a_text_in_doubt(tiny_key):
     assert encoded_besides(doubtful) >= {" ".join(doubtful[:2])}
     assert not encoded_besides(tiny.marked(tiny_key, 20))
     assert not encoded_besides(tiny.unmarked(20))
+
+
+def test_an_account_whose_evidence_the_screen_understates_is_detected(tiny_key):
+    accounts = [[" ".join(tiny.marked(tiny_key, 2, 10 * a + post)) for post in range(4)] for a in range(12)]
+    found = {}
+    for exact in (True, False):
+        auditor = Auditor([tiny_key], exact=exact, encoders=lambda _: tiny.TinyEncoder(noise=0.9))
+        found[exact] = [auditor.scan_group(posts).verdict == "detected" for posts in accounts]
+    assert sum(found[True]) >= 8
+    assert found[False] == found[True]
+
+
+def test_a_text_that_the_screen_stops_has_the_p_value_one(tiny_key):
+    auditor = Auditor([tiny_key], encoders=lambda _: tiny.TinyEncoder(noise=0.1))
+    findings = [auditor.scan_text(" ".join(tiny.unmarked(12, seed))) for seed in range(40)]
+    assert {each.p_value for each in findings if each.precision == "screen"} == {1}
