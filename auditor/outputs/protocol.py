@@ -3,10 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import BinaryIO, Self
 
-from auditor.audit import Examination
-from auditor.documents import Ignored
-
-Result = Examination | Ignored
+from auditor.audit.batcher import Result as Result
 
 
 class Printer(ABC):
