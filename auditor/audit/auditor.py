@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import Any
 
 from auditor import encoder, schemes, stopping
+from auditor.audit import blas
 from auditor.audit.examination import Examination
 from auditor.audit.panel import Panel
 from auditor.audit.pipeline import in_batches
@@ -149,7 +150,8 @@ class Auditor:
     def _judge(self, proses: list[Prose], encoders: Encoders) -> list[Examination]:
         screen = schemes.Batch(encoders, "exact" if self.exact else "screen", self.sampler)
         try:
-            return self._panel.judge(proses, screen) if proses else []
+            with blas.one_thread():
+                return self._panel.judge(proses, screen) if proses else []
         except Exception as error:
             if isinstance(error, AuditorError | OSError) and not isinstance(error, DocumentError):
                 raise
