@@ -23,6 +23,7 @@ _TAGS = dict.fromkeys(BLOCK_TAGS, "\n\n") | {"br": "\n", "b": "**", "strong": "*
 _BULLET = re.compile(r"^[ \t]*+•(?=\s)", re.MULTILINE)
 _LEAD_IN = re.compile(r"^[ \t]*+(?:\d+\.|[-*])[ \t]++([A-Z][^.:\n]{2,60}+): (.*)", re.MULTILINE)
 _BOLD_LEAD_IN = re.compile(r"\*\*[^*]++\*\*:? \S")
+_LABELLED = re.compile(r"[\d:]")  # as "Step 1" is, which needs no number
 _LINE = re.compile(r"(?P<bullet>[-*] ++)?(?P<words>\S(?:.*\S)?)")
 _MARKDOWN = re.compile(
     r"""
@@ -82,8 +83,11 @@ def _with_asterisks(source: Traced) -> Traced:
     return source.edited((*bullet.span(), "*") for bullet in _BULLET.finditer(source.text))
 
 
-def with_lists_restored(source: Traced, styled: bool) -> Traced:
-    """Items as they may have been: with a lead-in in bold, or as sentences that had no bullets."""
+def with_lists_restored(source: Traced, styled: bool) -> list[Traced]:
+    """Items as they may have been: with a lead-in in bold, or as sentences that had no bullets.
+
+    Where such sentences have headings, a second form has those numbered.
+    """
     source = _with_asterisks(source)
     if not (styled or "**" in source.text or "# " in source.text):  # else any bold would have been kept
         leads = (lead for lead in _LEAD_IN.finditer(source.text) if not _is_title(lead[2]))
@@ -91,17 +95,19 @@ def with_lists_restored(source: Traced, styled: bool) -> Traced:
     lines = list(_LINE.finditer(source.text))
     # Where only some lines are bullets without full stops, the generator most likely wrote them.
     if 2 * sum(bool(line["bullet"]) and not is_closed(line[0]) for line in lines) <= len(lines):
-        return source
-    return source.edited(_without_bullets(lines))
+        return [source]
+    plain, numbered = (source.edited(_without_bullets(lines, headings)) for headings in (False, True))
+    return [plain] if plain.text == numbered.text else [plain, numbered]
 
 
-def _without_bullets(lines: list[re.Match[str]]) -> Iterator[Edit]:
+def _without_bullets(lines: list[re.Match[str]], number_headings: bool) -> Iterator[Edit]:
     """A chat model numbers the items that have a lead-in, and runs a heading into the next sentence."""
     number = 0
     for line in lines:
         words = line["words"]
         if line["bullet"]:
-            number += (led := bool(_BOLD_LEAD_IN.match(words)))
+            heading = number_headings and _is_title(words) and not _LABELLED.search(words)
+            number += (led := heading or bool(_BOLD_LEAD_IN.match(words)))
             yield *line.span("bullet"), f"{number}. " * led
         if not (words.rstrip("*").endswith(tuple('.?!:"')) or _is_title(words)):
             yield line.end() - 1, line.end(), f"{words[-1]}."

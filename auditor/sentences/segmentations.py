@@ -34,6 +34,7 @@ class Segmentations(NamedTuple):
     main: list[Sentence]
     verbatim: list[Sentence]
     uncited: list[Sentence]
+    renumbered: list[Sentence]  # the same, unless a list may have lost its headings' numbers
     left_out: list[Sentence]
 
 
@@ -67,12 +68,12 @@ def segment(
     for sentence in cutter.by_blocks(clean):
         (left_out if ignore and ignore.matches(sentence.text) else main).append(sentence)
     if clean is written and not left_out and cutter.spans == list(_spans(clean.text, 0, len(clean.text))):
-        return Segmentations(main, main, main, left_out)
+        return Segmentations(main, main, main, main, left_out)
     verbatim = list(cutter.by_punkt(written, left_out))
     cover = list(takewhile(lambda sentence: sentence.aside and ":" not in sentence.text[-2:], main))
-    uncited = markup.with_lists_restored(uncited, bool(member.document.regions) or markdown is not written)
-    others = cutter.by_punkt(uncited, left_out + cover * (len(cover) >= _COVER))
-    return Segmentations(main, verbatim, list(others), left_out)
+    restored = markup.with_lists_restored(uncited, bool(member.document.regions) or markdown is not written)
+    others = [list(cutter.by_punkt(each, left_out + cover * (len(cover) >= _COVER))) for each in restored]
+    return Segmentations(main, verbatim, others[0], others[-1], left_out)
 
 
 class _Cutter:

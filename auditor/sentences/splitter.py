@@ -32,18 +32,18 @@ def split(document: Document, ignore: IgnoredText | None = None, limits: Limits 
     undone: Counter[str] = Counter()
     members = document.members or (Member(0, document),)
     parts = [part for _, part in sorted(_within_limits(members, ignore, limits, undone))]
-    main, verbatim, uncited, left_out = (tuple(chain(*each)) for each in zip(*parts, strict=True))
+    main, verbatim, uncited, renumbered, left_out = (tuple(chain(*each)) for each in zip(*parts, strict=True))
     undone["ignored_text"] = len(left_out)
     # Each further segmentation costs power, so it must offer what the others lack.
-    uncited = tuple(sentence for sentence in uncited if not sentence.aside)
+    uncited, renumbered = (tuple(s for s in each if not s.aside) for each in (uncited, renumbered))
     prose, diluted = set(_texts(uncited)), sum(sentence.aside for sentence in main) >= _MANY_ASIDES
     if prose and (diluted or not (prose.issubset(_texts(main)) or prose.issubset(_texts(verbatim)))):
-        alternatives = [verbatim, uncited]
+        alternatives = [verbatim, *dict.fromkeys((uncited, renumbered))]
     else:
         alternatives = [verbatim] if verbatim and sorted(_texts(verbatim)) != sorted(_texts(main)) else []
     undone["citations"] *= bool(alternatives)
     cited = undone["citation_marks"] >= _MANY_CITATIONS * len(members)
-    reworked = bool(alternatives) and (cited or 2 * len(verbatim) < len(uncited))
+    reworked = bool(alternatives) and (cited or 4 * len(verbatim) < len(uncited))
     return Prose(document, main, left_out, notes_on(main, undone), tuple(alternatives), reworked)
 
 

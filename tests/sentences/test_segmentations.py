@@ -127,6 +127,12 @@ def test_an_answer_that_was_made_bullets_gets_its_numbers_and_headings_back():
     ]
 
 
+def test_headings_among_such_bullets_are_offered_with_and_without_numbers():
+    found = segmentations("- Do it this way:\n- Sound Banks\n- Plant them\n- Use willows")
+    assert ["Do it this way: Sound Banks Plant them.", "Use willows."] in found
+    assert ["Do it this way: 1.", "Sound Banks Plant them.", "Use willows."] in found
+
+
 @pytest.mark.parametrize(("ending", "reworked"), [(" (Lee, 2019).", True), (".²", True), (" 🙂.", False)])
 def test_citations_show_that_a_text_was_reworked_and_emoji_do_not(ending, reworked):
     prose = split(Document("a", " ".join(sentence[:-1] + ending for sentence in SENTENCES)))
