@@ -13,7 +13,7 @@ from tools.encoder.neurons import Curves
 SMOOTHING = 0.8  # SmoothQuant's alpha (arXiv 2211.10438)
 HEADROOM = 1.02  # over the ranges seen in calibration
 # A head or neuron is computed if it has this importance for each multiplication that it costs.
-LEAST_IMPORTANCE = 1.5e-10
+LEAST_IMPORTANCE = 1e-10
 HEAD_COST, NEURON_COST = 5 * HEAD_WIDTH * WIDTH, 2 * WIDTH  # a fifth of a head's time goes to attention
 MULTIPLE = 64  # of neurons, that the kernels take whole
 BLOCKS = 8  # of neurons that share a step

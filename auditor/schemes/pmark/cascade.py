@@ -13,7 +13,7 @@ from auditor.schemes.pmark.emissions import EXACT_ERROR, SCREEN_ERROR, standardi
 from auditor.schemes.pmark.statistic import Evidence, Keys, weigh, with_bits_of
 from auditor.schemes.pmark.text import Embedded, Encode, Text
 
-DOUBTFUL = 0.5 * SCREEN_ERROR  # a screened cosine nearer than this to zero may well have the wrong sign
+DOUBTFUL = 0.7 * SCREEN_ERROR  # a screened cosine nearer than this to zero may well have the wrong sign
 SPREAD = 2.5
 FIRST_AT_MOST = 4  # under a small alpha, the screen alone understates the strong texts that are flagged
 CLEAR = 1e-7  # and a thousandth of alpha: a bound that nobody needs sharpened
@@ -40,9 +40,9 @@ def thresholds(alpha: float) -> tuple[float, float]:
 def pooled_threshold(alpha: float) -> float:
     """The screened log e-value of the pivots test past which a text gets fp32 at once.
 
-    It is low because the screen keeps only about half of the evidence in offline-marked posts.
+    It is low because the screen keeps only about two thirds of the evidence in offline-marked posts.
     """
-    return float(np.log(min(alpha**-0.3 / 64, FIRST_AT_MOST)))
+    return float(np.log(min(alpha**-0.3 / 28, FIRST_AT_MOST)))
 
 
 def run(first: Sequence[Text], exact: Exact, encode: Encode, key: Keys, alpha: float) -> list[Outcome]:

@@ -9,7 +9,7 @@ from auditor.schemes.pmark.parameters import Parameters
 OFFLINE, ONLINE, POLISHED_OFFLINE, POLISHED_ONLINE, REWORDED, FIRST_HALF, SECOND_HALF, JOINED = range(8)
 
 # The standard deviation of a standardised cosine's error: from rounding in the generator, or from the screen.
-EXACT_ERROR, SCREEN_ERROR = 0.014, 0.25
+EXACT_ERROR, SCREEN_ERROR = 0.014, 0.18
 
 
 def standardised(vectors: Vectors, pivots: Vectors) -> Floats:
