@@ -53,8 +53,8 @@ def run(*command):
 
 
 class Bench:
-    def __init__(self, folder, backends_python):
-        self.folder, self.backends_python = folder, backends_python
+    def __init__(self, folder, backends_python, auditor):
+        self.folder, self.backends_python, self.auditor = folder, backends_python, auditor
         self.identity = identify(DEFAULT_ENCODER)
 
     def baseline(self, setup, sentences, *batch_sizes):
@@ -78,8 +78,9 @@ class Bench:
         with tempfile.TemporaryDirectory() as folder:
             for number, key in enumerate(keys):
                 key.save(Path(folder, f"{number}.key"))
-            program = Path(sys.executable).with_name("auditor")
-            seconds, peak, output = run(program, "scan", path, "--key", folder, "--format", "jsonl", *options)
+            seconds, peak, output = run(
+                self.auditor, "scan", path, "--key", folder, "--format", "jsonl", *options
+            )
         return seconds, peak, [json.loads(line) for line in output.splitlines()]
 
 
@@ -187,6 +188,7 @@ def essays(bench, folder, sentences):
 def main():
     parser = data.parser(__doc__)
     parser.add_argument("--backends-python", default=sys.executable, help="a Python with the two back ends")
+    parser.add_argument("--auditor", default=Path(sys.executable).with_name("auditor"), help="the command")
     parser.add_argument("--trial", type=int, metavar="TEXTS", help="a short run, which leaves the docs alone")
     parser.add_argument("--fastest", nargs=2, metavar=("SETUP", "BATCH_SIZE"), help="skip the survey")
     arguments = parser.parse_args()
@@ -200,7 +202,7 @@ def main():
         )
 
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), arguments.backends_python)
+        bench = Bench(Path(scratch), arguments.backends_python, arguments.auditor)
         fetch(bench.identity)
         fastest = arguments.fastest
         if not fastest:

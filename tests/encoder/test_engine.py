@@ -45,7 +45,7 @@ def test_exact_vectors_match_sentence_transformers(encoder):
 def test_the_screen_is_close_to_exact_also_on_odd_text(encoder):
     sentences = [*SENTENCES, "7"]
     cosines = (encoder.encode(sentences, "screen").vectors * encoder.encode(sentences).vectors).sum(1)
-    assert 0.96 < cosines.mean() < 0.999
+    assert 0.975 < cosines.mean() < 0.999
     assert cosines.min() > 0.92
 
 
