@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from auditor.finding import Note
 
-# All are tested. A "note" (a footnote, a caption, a running head) is no part
-# of the prose around it. "hidden" text may or may not be seen.
+# All are tested. A "note" (a footnote, a caption, a running head) is no part of the prose around it.
+# "hidden" text may or may not be seen.
 RegionKind = Literal["quotation", "heading", "code", "table", "references", "note", "hidden", "bold"]
 
 
