@@ -123,7 +123,7 @@ def limits(folder, rng):
                     seen = told[places, key[places + 1]].sum()
                     bits[variant].append(seen / len(places))
                     found[variant].append(_tail(told, seen, rng) <= alpha)
-        cells = (f"{np.mean(bits[v]):.2f} bits, {percent(found[v])}" for v in VARIANTS)
+        cells = (f"{np.mean(bits[v]):z.2f} bits, {percent(found[v])}" for v in VARIANTS)
         rows.append([name, f"{np.mean(cosines):.2f}", f"{alpha:g}", *cells])
     publish("evaluation.md", "limits", table(["Edit", "Cosine to the original", "Alpha", *VARIANTS], rows))
 
