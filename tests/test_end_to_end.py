@@ -91,3 +91,15 @@ def test_a_wheel_is_light_and_scans_outside_the_checkout(tmp_path):
     )
     assert found["mixed.txt"]["verdict"] == "detected"
     assert (tmp_path / "report" / "index.html").is_file()
+
+
+def test_the_command_limits_blas_before_numpy_loads():
+    program = """import os, sys
+from auditor.cli import main
+assert "numpy" not in sys.modules
+try:
+    main(["--version"])
+finally:
+    print(os.environ["OPENBLAS_NUM_THREADS"])"""
+    environment = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment).split()[-1] == b"1"

@@ -9,7 +9,6 @@ from functools import cache, partial
 from typing import Any
 
 from auditor import encoder, schemes, stopping
-from auditor.audit import blas
 from auditor.audit.examination import Examination
 from auditor.audit.panel import Panel
 from auditor.audit.pipeline import in_batches
@@ -150,8 +149,7 @@ class Auditor:
     def _judge(self, proses: list[Prose], encoders: Encoders) -> list[Examination]:
         screen = schemes.Batch(encoders, "exact" if self.exact else "screen", self.sampler)
         try:
-            with blas.one_thread():
-                return self._panel.judge(proses, screen) if proses else []
+            return self._panel.judge(proses, screen) if proses else []
         except Exception as error:
             if isinstance(error, AuditorError | OSError) and not isinstance(error, DocumentError):
                 raise

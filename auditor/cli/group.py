@@ -29,6 +29,8 @@ class LazyGroup(click.Group):
 
         Python's own exit would wait for a download or an endpoint, and abort on a thread that reads input.
         """
+        # Before NumPy loads. OpenBLAS's idle threads would spin on the encoder's cores.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         status = None
 
         @atexit.register  # the first to register is the last to run

@@ -3,7 +3,6 @@ import random
 import threading
 
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 from auditor import Auditor, Finding, UsageError, Verdict
 from auditor.documents import Document, from_text
@@ -210,19 +209,3 @@ def test_abandoned_work_is_not_done(tiny_auditor, tiny_encoder, marked_text):
     with pytest.raises(Abandoned):
         tiny_auditor.examine_batch([from_text(marked_text, "text")], stop)
     assert not tiny_encoder.seen
-
-
-def test_blas_has_one_thread_during_a_test_and_the_callers_number_afterwards(tiny_key, unmarked_text):
-    def threads():
-        return {each["num_threads"] for each in threadpool_info() if "numpy" in each["filepath"]}
-
-    class Watching(tiny.TinyEncoder):
-        def encode(self, sentences, precision="exact"):
-            during.update(threads())
-            return super().encode(sentences, precision)
-
-    during = set()
-    with threadpool_limits(2, "blas"):
-        before = threads()
-        Auditor([tiny_key], encoders=lambda _: Watching()).scan_text(unmarked_text)
-        assert (during, threads()) == ({1 for _ in before}, before)
