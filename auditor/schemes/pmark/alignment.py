@@ -10,10 +10,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from auditor import stopping
 from auditor.schemes.pmark.arrays import Floats, Rows, pick
 from auditor.schemes.pmark.emissions import FIRST_HALF, JOINED, SECOND_HALF
-from auditor.schemes.pmark.lanes import RESCALE_EVERY, Lanes, Table, landing, pausing, size_class
+from auditor.schemes.pmark.lanes import RESCALE_EVERY, Lanes, Table, landing, pausing, rescale, size_class
 
 MAX_SKIP = 3
 EARLY_ROWS = 10
@@ -130,11 +129,7 @@ class Alignments:
             if self.form == "rewrite":
                 cells[2 : size + 2] += by_two
             if row % RESCALE_EVERY == RESCALE_EVERY - 1:
-                stopping.check()
-                scale = ended + cells.sum(0) + halfway.sum(0) + unit
-                for values in (cells, halfway, ended, unit):
-                    values /= scale
-                log_scale += np.log(scale)
+                log_scale += rescale(ended, cells, halfway, unit)
         return np.asarray(np.log(ended + cells.sum(0) + halfway.sum(0)) + log_scale)
 
 

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from auditor import stopping
 from auditor.schemes.pmark.arrays import Floats, Rows, pick
-from auditor.schemes.pmark.lanes import RESCALE_EVERY, Lanes, Table, landing, pausing
+from auditor.schemes.pmark.lanes import RESCALE_EVERY, Lanes, Table, landing, pausing, rescale
 
 
 class Excerpt(NamedTuple):
@@ -48,11 +47,7 @@ class Excerpts:
             mass += first_row[:, None] * (starts[place] * unit)
             mass *= ratios.take(columns, mode="clip")
             if place % RESCALE_EVERY == RESCALE_EVERY - 1:
-                stopping.check()
-                scale = ended + mass.sum(0) + unit
-                for values in (mass, ended, unit):
-                    values /= scale
-                log_scale += np.log(scale)
+                log_scale += rescale(ended, mass, unit)
         return np.asarray(np.log(ended + mass.sum(0)) + log_scale).reshape(lanes.shape)
 
     def draw(self, table: Table, models: Rows, keys: Rows, rng: np.random.Generator) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from auditor import stopping
 from auditor.schemes.pmark.arrays import Flags, Floats, Rows
 
 TOP_UNITS = 4
@@ -97,3 +98,12 @@ def pausing(opens: Flags, appendices: NDArray[Any], pause: Floats) -> Floats:
     """[unit, lane]: the chance of a pause before each unit."""
     from_the_end = np.arange(len(opens), 0, -1)[:, None]
     return np.where(from_the_end == appendices, BEFORE_APPENDIX, pause * opens)
+
+
+def rescale(*masses: Floats) -> Floats:
+    """Divides [lane] and [cell, lane] arrays in place by each lane's total, and gives its log."""
+    stopping.check()
+    total = np.sum([np.atleast_2d(mass).sum(0) for mass in masses], axis=0)
+    for mass in masses:
+        mass /= total
+    return np.asarray(np.log(total))
